@@ -1,0 +1,111 @@
+"""Takes the statements of one message through comparison and the policy, into memory or a question."""
+
+from dataclasses import dataclass, field
+
+from core import worlds
+from core.capture import policy
+from core.capture.candidates import Candidate
+from core.capture.matching import Match, match
+from core.capture.policy import Action, Case
+from core.chat import chats
+from core.chat.model import Chat, Message
+from core.chat.notes import Note, NoteType
+from core.home import Home
+from core.learning import kept
+from core.memory import actions, cards, writer
+from core.memory.model import Card, Draft, Evidence, State
+from core.memory.reader import Reader, reader_for
+from core.memory.wording import describe
+
+
+@dataclass
+class Filing:
+    home: Home
+    chat: Chat
+    message: Message
+    made: list[int] = field(default_factory=list)  # facts of one message never replace each other
+
+    @property
+    def reader(self) -> Reader:
+        return reader_for(self.home.settings, self.chat.world_ids, personal=self.chat.personal)
+
+    @property
+    def own_scopes(self) -> tuple[int, ...]:
+        """Those that it may change. A parent World is only read."""
+        return tuple(id for id in self.reader.scopes if id in (*self.chat.world_ids, worlds.ABOUT_YOU))
+
+    def evidence(self, quote: str) -> Evidence:
+        return Evidence(quote, chats.source_name(self.chat), self.message.created_at, self.message.id)
+
+    def file(self, candidate: Candidate) -> list[Note]:
+        found = match(self.home.index, self.reader, candidate.text, self.made)
+        if found.repeats:
+            return self._repeat(candidate, found.repeats)
+        own = self.own_scopes
+        replaces = tuple(card for card in found.replaces if set(card.scope_ids(State.MEMORY)) & set(own))
+        about_you_open = worlds.ABOUT_YOU in own
+        # What holds in every World is not retired unasked by something said of one.
+        takes_personal = any(worlds.ABOUT_YOU in card.scope_ids(State.MEMORY) for card in replaces) and about_you_open
+        personal = candidate.personal or takes_personal
+        targets = worlds.scopes(
+            [worlds.ABOUT_YOU] if personal and about_you_open else [id for id in own if id != worlds.ABOUT_YOU]
+        )
+        if not targets:
+            return []
+        case = Case(
+            confidence=candidate.confidence,
+            wanted=kept.wanted(self.home, candidate),
+            explicit=candidate.explicit,
+            clear=candidate.clear,
+            is_rule=candidate.kind == "rule",
+            personal=candidate.personal,
+            about_you_open=about_you_open,
+            replaces=bool(replaces),
+            replaces_surely=found.sure and personal == candidate.personal,
+            replaces_approved=any(card.approved for card in replaces),
+            review_first=all(world.review_first for world in targets),
+        )
+        verdict = policy.decide(case)
+        if verdict.action is Action.SKIP:
+            return []
+        if verdict.reason:
+            data = {"kind": candidate.kind, "personal": personal, "confidence": candidate.confidence}
+            return [
+                Note(
+                    NoteType.QUESTION,
+                    candidate.text,
+                    candidate.quote,
+                    linked=replaces,
+                    reason=verdict.reason.value,
+                    data=data,
+                )
+            ]
+        return [self._store(candidate, targets, found)]
+
+    def _repeat(self, candidate: Candidate, card: Card) -> list[Note]:
+        if candidate.confidence < policy.ASK_FROM and not candidate.explicit:
+            return []
+        if card.id not in self.made:
+            writer.add_evidence(card.id, self.evidence(candidate.quote))
+        if candidate.explicit:
+            writer.approve(card.id)
+        return [] if card.id in self.made else [Note(NoteType.KNOWN, card.text, candidate.quote, card)]
+
+    def _store(self, candidate: Candidate, targets: list[worlds.World], found: Match) -> Note:
+        waits = {world.id: world.review_first and not candidate.explicit for world in targets}
+        states = {id: State.REVIEW if wait else State.MEMORY for id, wait in waits.items()}
+        if all(waits.values()) and (waiting := actions.stored_copy(candidate.text, list(states), [State.REVIEW])):
+            writer.add_evidence(waiting, self.evidence(candidate.quote))
+            return Note(NoteType.REVIEW, candidate.text, candidate.quote, cards.get(waiting))
+        wording = describe(candidate.text, self.message.created_at.date(), self.home.encoder, candidate.kind)
+        explicit = candidate.explicit
+        draft = Draft(
+            wording, "said", (self.evidence(candidate.quote),), explicit, not explicit, promise=candidate.confidence
+        )
+        outdated = [card.id for card in found.replaces] if found.sure else []
+        id = writer.create(draft, states, outdated)
+        self.made.append(id)
+        if states.get(worlds.ABOUT_YOU) is State.MEMORY:
+            writer.outdate(id, outdated, self.own_scopes)
+        type = NoteType.REVIEW if all(waits.values()) else NoteType.REMEMBERED
+        return Note(type, wording.text, candidate.quote, cards.get(id), tuple(cards.many(cards.replaced_by(id))))

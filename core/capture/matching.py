@@ -1,0 +1,56 @@
+"""Compares a new statement with the memory that its chat reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core.capture.dates import unanchored
+from core.memory import cards, reader
+from core.memory.model import Card
+from core.memory.reader import Reader
+from core.memory.writer import fingerprint
+from core.recall.index import VectorIndex
+from core.recall.search import search
+from core.store.tables import MemoryRow
+from learners import replacement
+from learners.encoder import Encoder
+from learners.facts import is_latin
+
+RELATED_FROM = 0.6
+SURE_FROM = 0.93
+_RIVALS = 3
+_MAX_WORDS = 60  # a long memory holds more than one statement can replace
+
+
+@dataclass(frozen=True)
+class Match:
+    repeats: Card | None = None
+    replaces: tuple[Card, ...] = ()
+    sure: bool = False
+
+
+def match(index: VectorIndex, readable: Reader, text: str, ignoring: Sequence[int] = ()) -> Match:
+    if same := reader.read(readable, MemoryRow.fingerprint == fingerprint(text), limit=1):
+        return Match(repeats=same[0])
+    hits = [hit for hit in search(index, readable, text, _RIVALS + len(ignoring)) if hit.id not in ignoring]
+    near = [hit.id for hit in hits[:_RIVALS] if hit.similarity + 0.4 * hit.coverage >= 0.22]
+    return compare(text, cards.many(near), index.encoder)
+
+
+def compare(text: str, rivals: Sequence[Card], encoder: Encoder) -> Match:
+    scored = []
+    for card in rivals:
+        if not all(is_latin(side) and len(side.split()) <= _MAX_WORDS for side in (text, card.text)):
+            continue
+        chances = replacement.compare(unanchored(card.text), unanchored(text), encoder)
+        if 1 - chances["both"] < RELATED_FROM:
+            continue
+        if chances["same"] <= chances["replace"]:
+            scored.append((chances["replace"], card))
+        elif (difference := replacement.difference(card.text, text, encoder)) == "none":
+            return Match(repeats=card)
+        elif difference == "changed":  # it reads like a repeat, but a value differs
+            scored.append((RELATED_FROM, card))
+    scored.sort(key=lambda pair: -pair[0])
+    sure = tuple(card for chance, card in scored if chance >= SURE_FROM)
+    # Two sure matches may be one fact stored twice, or two neighbours; the user can tell which.
+    return Match(replaces=sure or tuple(card for _, card in scored[:1]), sure=len(sure) == 1 and encoder.size > 0)

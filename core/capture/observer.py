@@ -1,0 +1,80 @@
+"""Reads one message from the user, changes memory as it calls for, and says what was done."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from core import limits
+from core.capture import pasted, requests
+from core.capture.candidates import Candidate, find_candidates, find_in_long_text
+from core.capture.commands import Command, find_commands
+from core.capture.filing import Filing
+from core.chat import notes
+from core.chat.conversation import Conversation
+from core.chat.model import Message
+from core.chat.notes import Note, NoteType
+from core.home import Home
+from core.learning import corrections
+from core.secrets import MASK, find_secrets, has_secret, mask
+from core.text import one_line
+from learners.clauses import Cutter
+
+_PASTE_SAMPLE = 1200
+
+
+def observe(home: Home, conversation: Conversation, message: Message, pastes: Sequence[str] = ()) -> list[Note]:
+    """Call it inside `home.change()`, so that the notes and what they report are stored together."""
+    chat, text = conversation.chat, message.text
+    ranges = pasted.find_pasted(text, pastes)
+    commands = _commands(text, ranges)
+    if commands and commands[0].verb == "remember":  # what the user hands over to be remembered is no mere paste
+        ranges = [(start, end) for start, end in ranges if not commands[0].span.start <= start < commands[0].span.end]
+    filing = Filing(home, chat, message)
+    found = _secret_notes(text)
+    for command in commands:
+        found += requests.carry_out(filing, conversation, command)
+    if chat.contributes:
+        own_words = pasted.without(text, [*ranges, *((command.span.start, command.span.end) for command in commands)])
+        found += _read_own_words(filing, conversation, own_words)
+        if home.settings.is_on("remember") and _holds_facts(home, message, ranges):
+            found.append(Note(NoteType.PASTED, data={"ranges": ranges}))
+    return found if chat.temporary else notes.store(message.id, found)
+
+
+def _commands(text: str, ranges: Sequence[pasted.Range]) -> list[Command]:
+    """Pasted material gives no orders."""
+    head = text[: 2 * limits.MEMORY_CHARACTERS]
+    found = find_commands(head)
+    return [c for c in found if c.span.start == 0 or not any(start <= c.span.start < end for start, end in ranges)][:20]
+
+
+def _secret_notes(text: str) -> list[Note]:
+    if not (secrets := find_secrets(text)):
+        return []
+    start = secrets[0][0]
+    lead = text[max(0, start - 60) : start].rsplit("\n", 1)[-1]
+    shown = one_line(mask(lead) + MASK)
+    return [Note(NoteType.SECRET, shown, shown)]
+
+
+def _read_own_words(filing: Filing, conversation: Conversation, text: str) -> list[Note]:
+    home, message = filing.home, filing.message
+    clauses = Cutter(home.encoder).cut(text)
+    candidates = find_candidates(text, clauses, message.created_at.date(), home.encoder)
+    noticed = corrections.recognise(home, conversation, message, text, clauses, candidates)
+    found = corrections.count(home, conversation, message, noticed)
+    for candidate in candidates if home.settings.is_on("remember") else []:
+        if not corrections.covers(noticed, candidate) and candidate.quote in message.text:
+            found += filing.file(candidate)
+    return sorted(found, key=lambda note: note.type is NoteType.CORRECTION)
+
+
+def _holds_facts(home: Home, message: Message, ranges: Sequence[pasted.Range]) -> bool:
+    sample = pasted.only(message.text, ranges)[:_PASTE_SAMPLE] if ranges else ""
+    found = islice(find_in_long_text(sample, message.created_at.date(), home.encoder), 8)
+    return any(candidate.confidence >= 0.7 and candidate.clear for candidate in found)
+
+
+def pasted_facts(home: Home, message: Message, ranges: Sequence[pasted.Range]) -> list[Candidate]:
+    found = find_in_long_text(pasted.only(message.text, ranges), message.created_at.date(), home.encoder)
+    return [replace(c, personal=False) for c in found if c.confidence >= 0.5 and not has_secret(c.text)]

@@ -1,0 +1,109 @@
+"""Carries out what the user asks of memory in so many words."""
+
+from core import limits
+from core.capture.candidates import Candidate, finished
+from core.capture.commands import Command
+from core.capture.filing import Filing
+from core.chat.conversation import Conversation
+from core.chat.notes import Note, NoteType
+from core.errors import RefusedError
+from core.memory import cards, reader, writer
+from core.memory.model import Draft, State
+from core.memory.reader import Reader
+from core.memory.wording import check, describe
+from core.recall.search import search
+from core.secrets import MASK, find_secrets, mask
+from core.store.tables import MemoryRow
+from learners import facts
+from learners.clauses import Cutter, Span
+
+_LISTED = 8
+_ABOUT_ME = ("me", "myself")
+
+
+def carry_out(filing: Filing, conversation: Conversation, command: Command) -> list[Note]:
+    chat = filing.chat
+    if command.verb == "recall":
+        return _recall(filing, command)
+    if chat.temporary:
+        return _notice("A temporary chat changes no memory. Say it in an ordinary chat.")
+    if command.verb == "forget":
+        return (
+            _notice("A Scenario changes no memory. Say it in an ordinary chat.")
+            if chat.scenario
+            else _forget(filing, command)
+        )
+    if not chat.add_memory:
+        return _notice("Not remembered: Add to memory is off for this chat.")
+    if not command.subject.of(filing.message.text):
+        answer = conversation.last("assistant", before=filing.message.id)
+        if answer is None:
+            return _notice("There is no answer to remember yet. Say “remember that” and then what.")
+        return [Note(NoteType.DRAFT, data={"answer": answer.id})]
+    return _remember(filing, command)
+
+
+def draft_from(answer: str) -> str:
+    return mask(answer)[: limits.MEMORY_CHARACTERS].strip()
+
+
+def _notice(text: str) -> list[Note]:
+    return [Note(NoteType.NOTICE, text)]
+
+
+def _remember(filing: Filing, command: Command) -> list[Note]:
+    home, text, said = filing.home, filing.message.text, filing.message.created_at.date()
+    if any(command.span.overlap(Span(*secret)) for secret in find_secrets(text)) or MASK in command.span.of(text):
+        return []  # the note about the secret says why
+    try:
+        runs_on = len(text) - command.subject.start > limits.MEMORY_CHARACTERS
+        check(text[command.subject.start :] if runs_on else command.subject.of(text))
+        quote = _without_request(filing, command.subject.of(text))
+        judgement = facts.judge(quote, [clause := facts.whole_clause(quote, home.encoder)], home.encoder)[0]
+        known = facts.in_depth(clause) and judgement.confidence >= 0.1
+        kind, personal = (judgement.kind, judgement.personal) if known else ("fact", False)
+        candidate = finished(Candidate(quote, quote, command.subject, kind, personal, 1, True, explicit=True), said)
+        if not filing.chat.scenario:
+            return filing.file(candidate)
+        draft = Draft(describe(candidate.text, said, home.encoder, kind), "scenario", (filing.evidence(quote),))
+    except RefusedError as error:
+        return _notice(f"Not remembered. {error}")
+    id = writer.create(draft, dict.fromkeys(filing.chat.world_ids, State.SET_ASIDE), reason="An outcome of a Scenario")
+    return [Note(NoteType.SET_ASIDE, candidate.text, quote, cards.get(id), reason="scenario")]
+
+
+def _without_request(filing: Filing, text: str) -> str:
+    """In "remember that the demo is on Friday, and draft an agenda", the agenda is not to be remembered."""
+    encoder = filing.home.encoder
+    clauses = Cutter(encoder).cut(text) if len(text) < 400 else []
+    if len({clause.sentence.span for clause in clauses}) != 1 or not facts.in_depth(clauses[0]):
+        return text
+    confidences = [judgement.confidence for judgement in facts.judge(text, clauses, encoder)]
+    kept = [clause for clause, confidence in zip(clauses, confidences, strict=True) if confidence >= 0.05]
+    return text[: kept[-1].span.end] if max(confidences) >= 0.5 and kept[-1] is not clauses[-1] else text
+
+
+def _forget(filing: Filing, command: Command) -> list[Note]:
+    subject, own = command.subject.of(filing.message.text), filing.own_scopes
+    hits = search(filing.home.index, Reader(own), subject, _LISTED)
+    strong = [hit.id for hit in hits if hit.coverage >= 0.99 or (hit.similarity >= 0.8 and hit.coverage >= 0.5)]
+    quote = mask(command.span.of(filing.message.text))[:500]
+    if len(strong) == 1 and command.certain:
+        writer.set_aside(strong[0], own, "You asked to forget it")
+        card = cards.get(strong[0])
+        return [Note(NoteType.SET_ASIDE, card.text, quote, card, reason="forgotten")]
+    near = [hit.id for hit in hits if hit.similarity + 0.4 * hit.coverage >= 0.5 and command.certain]
+    if options := cards.many(strong or near):
+        return [Note(NoteType.CHOOSE, quote=quote, linked=tuple(options))]
+    return _notice("Nothing in this chat's Memory matches that, so nothing was forgotten.") if command.certain else []
+
+
+def _recall(filing: Filing, command: Command) -> list[Note]:
+    subject = command.subject.of(filing.message.text)
+    if not filing.chat.use_memory:
+        return _notice("Use memory is off for this chat.") if command.certain else []
+    if subject and subject.lower() not in _ABOUT_ME:
+        found = cards.many(hit.id for hit in search(filing.home.index, filing.reader, subject, _LISTED) if hit.relevant)
+    else:
+        found = reader.read(filing.reader, order=[MemoryRow.id.desc()], limit=_LISTED)
+    return [Note(NoteType.RECALLED, linked=tuple(found))] if found or command.certain else []

@@ -1,0 +1,55 @@
+"""Going back in a chat: answering again, resending an edited message, and forking."""
+
+from dataclasses import replace
+
+from core import clock
+from core.chat import notes, turn
+from core.chat.conversation import Conversation, converse
+from core.chat.events import Heard
+from core.errors import HeedfulError
+from core.home import Home
+from core.store.database import transaction
+from core.store.tables import CorrectionRow, EvidenceRow, ExampleRow, MessageRow, NoteRow, UsageRow
+
+
+def rewind(conversation: Conversation) -> Heard:
+    """Drops the last answer, so that its message can be answered again."""
+    message = conversation.last("user")
+    if message is None:
+        raise HeedfulError("There is nothing to answer again yet.")
+    conversation.remove([entry.id for entry in conversation.outline() if entry.id > message.id])
+    return Heard(message, () if conversation.chat.temporary else tuple(notes.of_messages([message.id])[message.id]))
+
+
+def resend(home: Home, conversation: Conversation, message_id: int, text: str) -> Heard:
+    """Later turns are not lost: they carry on in a chat of their own, with what was remembered from them."""
+    later = [entry for entry in conversation.outline() if entry.id > message_id]
+    with home.change():
+        if any(entry.role == "user" for entry in later) and not conversation.chat.temporary:
+            old = fork(conversation, message_id, f"{conversation.chat.title} (before the edit)")
+            _hand_over(conversation, old, [entry.id for entry in later])
+        conversation.remove([entry.id for entry in later])
+        return turn.edit(home, conversation, message_id, text)
+
+
+def _hand_over(source: Conversation, target: Conversation, ids: list[int]) -> None:
+    """Order is by id, so each message takes a new one, and all that hangs from it follows."""
+    for id in ids:
+        moved = target.add(source.message(id)).id
+        MessageRow.update(withheld=MessageRow.get_by_id(id).withheld).where(MessageRow.id == moved).execute()
+        for table in (EvidenceRow, NoteRow, UsageRow, CorrectionRow, ExampleRow):
+            table.update(message_id=moved).where(table.message_id == id).execute()
+
+
+def fork(conversation: Conversation, up_to: int | None = None, title: str = "") -> Conversation:
+    """A new chat with copies of the messages, which contribute nothing again."""
+    chat = conversation.chat
+    messages = conversation.messages(before=None if up_to is None else up_to + 1)
+    if not messages:
+        raise HeedfulError("There is nothing to fork yet.")
+    twin = converse(replace(chat, id=None, title=title or f"{chat.title} (fork)", draft="", picked=False))
+    with transaction():
+        for message in messages:
+            twin.add(replace(message, copied=True))
+        twin.change(updated_at=clock.now())
+    return twin

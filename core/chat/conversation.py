@@ -1,0 +1,166 @@
+"""An open chat and its messages. A temporary one offers the same, and never touches the store."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from typing import Any, NamedTuple
+
+from core.chat import chats
+from core.chat.model import Attachment, Chat, Message
+from core.context import tokens
+from core.errors import NotFoundError
+from core.recall import keywords
+from core.secrets import mask
+from core.store.database import transaction
+from core.store.tables import AttachmentRow, MessageRow, UsageRow, db
+from core.text import one_line
+
+_COLUMNS = [column.name for column in fields(Message) if column.name != "attachments"]
+TITLE_LENGTH = 60
+
+
+class Entry(NamedTuple):
+    id: int
+    role: str
+    tokens: int
+
+
+def title_for(text: str) -> str:
+    return one_line(mask(text[:2000]), TITLE_LENGTH)
+
+
+class Conversation:
+    def __init__(self, chat: Chat) -> None:
+        self.chat = chat
+
+    def copy(self) -> "Conversation":
+        return Conversation(self.chat)
+
+    def refresh(self) -> None:
+        """Takes up what another process changed."""
+        if self.chat.id is not None:
+            self.chat = replace(chats.get(self.chat.id), picked=self.chat.picked)
+
+    def change(self, **changes: Any) -> None:
+        if self.chat.id is not None:
+            chats.update(self.chat.id, **changes)
+        self.chat = replace(self.chat, **changes)
+
+    def add(self, message: Message) -> Message:
+        chat, at = self.chat, message.created_at
+        title = chat.title or (title_for(message.text) if message.role == "user" else "")
+        with transaction():
+            chat = chats.create(replace(chat, created_at=at)) if chat.id is None else chat
+            assert chat.id is not None
+            chats.update(chat.id, title=title, updated_at=at)
+            message = replace(message, id=MessageRow.insert(chat_id=chat.id, **self._values(message)).execute())
+            self._store_parts(message)
+        self.chat = replace(chat, title=title, updated_at=at)
+        return message
+
+    def save(self, message: Message) -> None:
+        with transaction():
+            if MessageRow.update(**self._values(message)).where(MessageRow.id == message.id).execute():
+                AttachmentRow.delete().where(AttachmentRow.message_id == message.id).execute()
+                self._store_parts(message)
+
+    def record_usage(self, answer_id: int, memory_ids: Sequence[int]) -> None:
+        statement = (
+            f"INSERT INTO {UsageRow._meta.table_name} (message_id, memory_id) SELECT ?, id FROM memory WHERE id = ?"
+        )
+        with transaction():
+            for memory_id in memory_ids:
+                db.execute_sql(statement, (answer_id, memory_id))
+
+    def remove(self, ids: Sequence[int]) -> None:
+        MessageRow.delete().where(MessageRow.chat_id == self.chat.id, MessageRow.id.in_(ids)).execute()
+
+    def outline(self) -> list[Entry]:
+        query = MessageRow.select(MessageRow.id, MessageRow.role, MessageRow.tokens)
+        return list(
+            map(Entry._make, db.execute(query.where(MessageRow.chat_id == (self.chat.id or 0)).order_by(MessageRow.id)))
+        )
+
+    def messages(
+        self, *, first: int = 0, before: int | None = None, limit: int | None = None, role: str = ""
+    ) -> list[Message]:
+        """In order. With a limit, the last ones."""
+        query = MessageRow.select().where(MessageRow.chat_id == (self.chat.id or 0), MessageRow.id >= first)
+        if before is not None:
+            query = query.where(MessageRow.id < before)
+        if role:
+            query = query.where(MessageRow.role == role)
+        query = query.order_by(MessageRow.id.desc()).limit(limit)
+        rows, files = list(query.dicts()), defaultdict(list)
+        attached = AttachmentRow.select().where(AttachmentRow.message_id.in_(query.select(MessageRow.id)))
+        for file in attached.order_by(AttachmentRow.id) if rows else []:
+            files[file.message_id].append(Attachment(file.name, file.content, file.is_image))
+        return [
+            Message(**{name: row[name] for name in _COLUMNS}, attachments=tuple(files[row["id"]]))
+            for row in reversed(rows)
+        ]
+
+    def last(self, role: str = "", before: int | None = None) -> Message | None:
+        return next(iter(self.messages(before=before, limit=1, role=role)), None)
+
+    def message(self, id: int) -> Message:
+        if found := self.messages(first=id, before=id + 1):
+            return found[0]
+        raise NotFoundError(f"Message {id} is no longer in this chat. Reopen the chat.")
+
+    @staticmethod
+    def _values(message: Message) -> dict[str, Any]:
+        return {name: getattr(message, name) for name in _COLUMNS if name != "id"} | {
+            "tokens": tokens.of_message(message)
+        }
+
+    @staticmethod
+    def _store_parts(message: Message) -> None:
+        # A secret stays in its own message and nowhere else, the search index included.
+        keywords.store("message_words", message.id, "" if message.copied else mask(message.text))
+        for file in message.attachments:
+            AttachmentRow.insert(
+                message_id=message.id, name=file.name, is_image=file.is_image, content=file.content
+            ).execute()
+
+
+class TemporaryConversation(Conversation):
+    def __init__(self, chat: Chat) -> None:
+        super().__init__(chat)
+        self._held: dict[int, Message] = {}
+        self._last_id = 0
+
+    def copy(self) -> Conversation:
+        twin = TemporaryConversation(self.chat)
+        twin._held, twin._last_id = dict(self._held), self._last_id
+        return twin
+
+    def add(self, message: Message) -> Message:
+        self._last_id += 1
+        message = self._held[self._last_id] = replace(message, id=self._last_id)
+        return message
+
+    def save(self, message: Message) -> None:
+        self._held[message.id] = message
+
+    def record_usage(self, answer_id: int, memory_ids: Sequence[int]) -> None:
+        pass
+
+    def remove(self, ids: Sequence[int]) -> None:
+        self._held = {id: message for id, message in self._held.items() if id not in ids}
+
+    def outline(self) -> list[Entry]:
+        return [Entry(message.id, message.role, tokens.of_message(message)) for message in self.messages()]
+
+    def messages(
+        self, *, first: int = 0, before: int | None = None, limit: int | None = None, role: str = ""
+    ) -> list[Message]:
+        end = self._last_id + 1 if before is None else before
+        found = [
+            message for message in list(self._held.values()) if first <= message.id < end and role in ("", message.role)
+        ]
+        return found[-limit:] if limit else found
+
+
+def converse(chat: Chat) -> Conversation:
+    return TemporaryConversation(chat) if chat.temporary else Conversation(chat)

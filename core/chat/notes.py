@@ -1,0 +1,126 @@
+"""The lines under an answer: receipts, questions and offers."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from core.errors import NotFoundError
+from core.memory import cards
+from core.memory.model import Card
+from core.store.tables import NoteLinkRow, NoteRow
+
+
+class NoteType(StrEnum):
+    REMEMBERED = "remembered"
+    QUESTION = "question"
+    KNOWN = "known"
+    LEARNED = "learned"
+    REVIEW = "review"
+    SET_ASIDE = "set-aside"
+    SECRET = "secret"
+    # The rest change no memory by themselves.
+    CORRECTION = "correction"
+    ROUTE = "route"
+    PASTED = "pasted"
+    PASSAGES = "passages"
+    RECALLED = "recalled"
+    CHOOSE = "choose"
+    DRAFT = "draft"
+    NOTICE = "notice"
+
+
+ABOUT_MEMORY = tuple(NoteType)[:7]
+
+
+@dataclass(frozen=True)
+class Note:
+    type: NoteType
+    text: str = ""
+    quote: str = ""
+    memory: Card | None = None
+    linked: tuple[Card, ...] = ()  # what it replaces, or lists
+    reason: str = ""
+    closed: bool = False
+    data: dict[str, Any] = field(default_factory=dict)
+    id: int = 0  # zero in a temporary chat
+    message_id: int = 0
+
+
+def store(message_id: int, notes: Sequence[Note]) -> list[Note]:
+    for note in notes:
+        values = {
+            "type": note.type.value,
+            "text": note.text,
+            "quote": note.quote,
+            "reason": note.reason,
+            "data": note.data,
+        }
+        id = NoteRow.insert(message_id=message_id, memory_id=note.memory and note.memory.id, **values).execute()
+        link(id, (card.id for card in note.linked))
+    return of_messages([message_id])[message_id] if notes else []
+
+
+def link(id: int, memory_ids: Iterable[int]) -> None:
+    NoteLinkRow.delete().where(NoteLinkRow.note_id == id).execute()
+    for memory_id in memory_ids:
+        NoteLinkRow.insert(note_id=id, memory_id=memory_id).execute()
+
+
+def close(id: int, memory_id: int | None = None) -> None:
+    outcome = {"memory_id": memory_id} if memory_id else {}
+    NoteRow.update(closed=True, **outcome).where(NoteRow.id == id).execute()
+
+
+def remove(id: int) -> None:
+    NoteRow.delete().where(NoteRow.id == id).execute()
+
+
+def clear(message_id: int, *types: NoteType) -> None:
+    NoteRow.delete().where(
+        NoteRow.message_id == message_id, NoteRow.type.in_([t.value for t in types or NoteType])
+    ).execute()
+
+
+def get(id: int) -> Note:
+    if found := _load(NoteRow.id == id):
+        return found[0]
+    raise NotFoundError(f"There is no question {id}. `heedful chat show ID` lists a chat's questions.")
+
+
+def of_messages(message_ids: Sequence[int]) -> dict[int, list[Note]]:
+    found = defaultdict(list)
+    for note in _load(NoteRow.message_id.in_(message_ids)):
+        found[note.message_id].append(note)
+    return found
+
+
+def _load(condition: Any) -> list[Note]:
+    rows = list(NoteRow.select().where(condition).order_by(NoteRow.id).namedtuples())
+    if not rows:
+        return []
+    links = defaultdict(list)
+    for row in NoteLinkRow.select().where(NoteLinkRow.note_id.in_([row.id for row in rows])).order_by(NoteLinkRow.id):
+        links[row.note_id].append(row.memory_id)
+    wanted = [*(row.memory_id for row in rows if row.memory_id), *(id for ids in links.values() for id in ids)]
+    known = {card.id: card for card in cards.many(wanted)}
+    notes = []
+    for row in rows:
+        memory, linked = known.get(row.memory_id), tuple(known[id] for id in links[row.id] if id in known)
+        text = memory.text if memory else row.text
+        notes.append(
+            Note(
+                NoteType(row.type),
+                text,
+                row.quote,
+                memory,
+                linked,
+                row.reason,
+                row.closed,
+                row.data,
+                row.id,
+                row.message_id,
+            )
+        )
+    return notes

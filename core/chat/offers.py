@@ -1,0 +1,117 @@
+"""Takes up or turns down the offers under an answer."""
+
+from dataclasses import replace
+
+from core import clock, worlds
+from core.capture.observer import pasted_facts
+from core.capture.requests import draft_from
+from core.capture.suggesting import suggest
+from core.chat import chats, moving, notes
+from core.chat.conversation import Conversation
+from core.chat.model import Attachment
+from core.chat.notes import Note, NoteType
+from core.errors import HeedfulError
+from core.home import Home
+from core.learning import routing
+from core.memory import cards, writer
+from core.memory.model import Draft, Evidence, State
+from core.memory.reader import reader_for
+from core.memory.wording import describe
+from core.recall.passages import Passage, passages_of
+from core.secrets import MASK, find_secrets, mask
+from core.store.database import scrub, transaction
+from core.text import counted
+
+
+def decline(home: Home, conversation: Conversation, note: Note) -> None:
+    notes.close(note.id)
+    if note.type is NoteType.ROUTE:
+        routing.teach(home, conversation, note.message_id)
+
+
+def accept_move(home: Home, conversation: Conversation, note: Note) -> None:
+    moving.move(home, conversation, [worlds.get(note.data["world"]).id], note.message_id)
+
+
+def mask_secret(conversation: Conversation, message_id: int) -> None:
+    """Also in the answers, which may have repeated it."""
+    message = conversation.message(message_id)
+    values = [message.text[start:end] for start, end in find_secrets(message.text)]
+    with transaction():
+        conversation.save(replace(message, text=mask(message.text)))
+        for later in conversation.messages(first=message_id + 1):
+            text, thinking = later.text, later.thinking
+            for value in values:
+                text, thinking = text.replace(value, MASK), thinking.replace(value, MASK)
+            if (text, thinking) != (later.text, later.thinking):
+                conversation.save(replace(later, text=text, thinking=thinking))
+        if not conversation.chat.temporary:
+            for note in notes.of_messages([message_id])[message_id]:
+                if note.type is NoteType.SECRET:
+                    notes.close(note.id)
+    scrub()
+
+
+def file_pasted(home: Home, conversation: Conversation, note: Note) -> None:
+    message, chat = conversation.message(note.message_id), conversation.chat
+    filed = 0
+    for candidate in pasted_facts(home, message, note.data["ranges"]):
+        evidence = Evidence(candidate.quote, f"Pasted into {chats.source_name(chat)}", message.created_at, message.id)
+        with home.change():
+            filed += suggest(home, candidate, chat.world_ids, "review", evidence) is not None
+    notes.close(note.id)
+    said = f"Filed {counted(filed, 'suggestion')} in Review." if filed else "Nothing new to file."
+    notes.store(message.id, [Note(NoteType.NOTICE, said)])
+
+
+def passages(home: Home, conversation: Conversation, note: Note, *, remote: bool = False) -> list[Passage]:
+    """Looked up afresh, since a memory that they carry may have been set aside since the offer."""
+    chat = conversation.chat
+    readable = reader_for(home.settings, chat.world_ids, personal=chat.personal, remote=remote)
+    return passages_of(readable, note.data["messages"], conversation.message(note.message_id).text)
+
+
+def add_passages(home: Home, conversation: Conversation, note: Note, *, remote: bool) -> None:
+    found = passages(home, conversation, note, remote=remote)
+    text = "\n".join(f"{'I' if p.role == 'user' else 'You'} said on {clock.spell(p.at)}: {p.text}" for p in found)
+    message = conversation.message(note.message_id)
+    conversation.save(replace(message, attachments=(*message.attachments, Attachment("earlier chats", text))))
+    notes.close(note.id)
+
+
+def forget_one(note: Note, memory_id: int, conversation: Conversation) -> None:
+    with transaction():
+        writer.set_aside(memory_id, [*conversation.chat.world_ids, worlds.ABOUT_YOU], "You asked to forget it")
+        notes.remove(note.id)
+        card = cards.get(memory_id)
+        notes.store(note.message_id, [Note(NoteType.SET_ASIDE, card.text, note.quote, card, reason="forgotten")])
+
+
+def draft(conversation: Conversation, note: Note) -> str:
+    return draft_from(conversation.message(note.data["answer"]).text)
+
+
+def remember_from_chat(home: Home, conversation: Conversation, message_id: int, text: str) -> None:
+    """A card that the user made from a message. In a Scenario it is an outcome, and arrives in Set aside."""
+    chat = conversation.chat
+    if chat.temporary or not chat.add_memory:
+        raise HeedfulError(
+            "This chat adds nothing to memory. Use an ordinary chat, or write the card on the Worlds screen."
+        )
+    message = conversation.message(message_id)
+    asked = message if message.role == "user" else conversation.last("user", before=message_id) or message
+    wording = describe(text, clock.today(), home.encoder)
+    evidence = Evidence(wording.text, f"Written by you from {chats.source_name(chat)}", clock.now(), message_id)
+    state, origin, reason = (
+        (State.SET_ASIDE, "scenario", "An outcome of a Scenario") if chat.scenario else (State.MEMORY, "written", "")
+    )
+    with transaction():
+        id = writer.create(
+            Draft(wording, origin, (evidence,), not chat.scenario), dict.fromkeys(chat.world_ids, state), reason=reason
+        )
+        notes.clear(asked.id, NoteType.DRAFT)
+        type = NoteType.SET_ASIDE if chat.scenario else NoteType.REMEMBERED
+        notes.store(
+            asked.id,
+            [Note(type, wording.text, wording.text, cards.get(id), reason="scenario" if chat.scenario else "")],
+        )

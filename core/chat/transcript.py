@@ -1,0 +1,38 @@
+"""A chat as a document."""
+
+import json
+from pathlib import Path
+
+from core import clock, shapes, worlds
+from core.chat.conversation import Conversation
+from core.errors import HeedfulError
+from core.files import write_atomically
+
+
+def as_markdown(conversation: Conversation) -> str:
+    chat = conversation.chat
+    parts = [f"# {chat.title or 'Chat'}", f"{worlds.names(chat.world_ids)} · {clock.spell(chat.created_at)}"]
+    for message in conversation.messages():
+        parts += [f"## {'You' if message.role == 'user' else message.model or 'Assistant'}", message.text]
+        parts += [f"Attached: {file.name}" for file in message.attachments]
+    return "\n\n".join(parts) + "\n"
+
+
+def as_json(conversation: Conversation) -> str:
+    return (
+        json.dumps(
+            {"chat": shapes.chat_in_full(conversation.chat, conversation.messages())}, ensure_ascii=False, indent=2
+        )
+        + "\n"
+    )
+
+
+def save(conversation: Conversation, path: Path) -> Path:
+    """JSON if the name ends in .json, and otherwise Markdown."""
+    path = path.expanduser().absolute()
+    if path.exists():
+        raise HeedfulError(f"{path} already exists. Choose another name.")
+    if not path.parent.is_dir():
+        raise HeedfulError(f"There is no folder {path.parent}. Choose another place.")
+    write_atomically(path, (as_json if path.suffix.lower() == ".json" else as_markdown)(conversation))
+    return path

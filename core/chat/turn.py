@@ -1,0 +1,115 @@
+"""One turn: store the message, observe it, build the context, stream the answer. Every front door uses this flow."""
+
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from core import clock, limits, worlds
+from core.capture.observer import observe
+from core.chat import notes
+from core.chat.answering import answer
+from core.chat.conversation import Conversation, title_for
+from core.chat.events import Event, Heard
+from core.chat.model import Attachment, Message
+from core.context.builder import Context, build
+from core.errors import HeedfulError
+from core.home import Home
+from core.learning import corrections, routing
+from core.memory import writer
+from core.models.provider import ModelFacts
+from core.store.tables import ExampleRow
+from core.text import storable
+
+EDITED = "Its message was edited"
+_MEMORY_COMMANDS = ("/remember", "/forget", "/recall")
+
+
+@dataclass(frozen=True)
+class Said:
+    text: str
+    attachments: tuple[Attachment, ...] = ()
+    pastes: Sequence[str] = ()
+    at: datetime = field(default_factory=clock.now)
+    after: str | None = None  # an answer given elsewhere, to record first
+
+
+def tell(home: Home, conversation: Conversation, said: Said) -> Heard:
+    """Everything but the model. When it returns, the message and all that it changed are durable."""
+    _check(said.text)
+    heard = _atomically(home, conversation, lambda: _hear(home, conversation, said))
+    offers = routing.observe(home, conversation, heard.message)
+    home.trainer.save_due()
+    return Heard(heard.message, (*heard.notes, *offers))
+
+
+def edit(home: Home, conversation: Conversation, message_id: int, text: str) -> Heard:
+    """Undoes what was remembered and counted from the message, then reads the new text afresh."""
+    _check(text)
+    return _atomically(home, conversation, lambda: _rehear(home, conversation, message_id, text))
+
+
+def preview(home: Home, conversation: Conversation, said: Said, model: ModelFacts) -> Context:
+    """What sending this would send. The turn is rehearsed, since what it says may itself replace a memory."""
+    rehearsal = conversation.copy()
+    if not said.text.strip():
+        last = rehearsal.last()
+        return build(home, rehearsal, Message("user", "", last.id + 1 if last else 0), model)
+    _check(said.text)
+    with home.change(rehearsal=True):
+        return build(home, rehearsal, _hear(home, rehearsal, said).message, model)
+
+
+async def take(home: Home, conversation: Conversation, hear: Callable[[], Heard]) -> AsyncGenerator[Event, None]:
+    """`hear` is a `tell`, an `edit`, or a `rewind` to answer again."""
+    heard = await home.call(hear)
+    yield heard
+    if not heard.message.text.lstrip().lower().startswith(_MEMORY_COMMANDS):
+        async with aclosing(answer(home, conversation, heard.message)) as events:
+            async for event in events:
+                yield event
+
+
+def _check(text: str) -> None:
+    if not text.strip():
+        raise HeedfulError("The message is empty. Write something first.")
+    if len(text) > limits.MESSAGE_CHARACTERS:
+        raise HeedfulError(
+            f"That is {len(text):,} characters, and a message holds {limits.MESSAGE_CHARACTERS:,}. Send it in parts."
+        )
+
+
+def _atomically(home: Home, conversation: Conversation, work: Callable[[], Heard]) -> Heard:
+    before = conversation.chat
+    try:
+        with home.change():
+            return work()
+    except BaseException:
+        conversation.chat = before  # it must not keep the id of a chat that was rolled back
+        raise
+
+
+def _hear(home: Home, conversation: Conversation, said: Said) -> Heard:
+    conversation.refresh()
+    if said.after is not None:
+        conversation.add(Message("assistant", storable(said.after), created_at=said.at))
+    message = conversation.add(Message("user", storable(said.text), created_at=said.at, attachments=said.attachments))
+    if not conversation.chat.temporary:
+        worlds.mark_used(conversation.chat.world_ids)
+    return Heard(message, tuple(observe(home, conversation, message, [storable(paste) for paste in said.pastes])))
+
+
+def _rehear(home: Home, conversation: Conversation, message_id: int, text: str) -> Heard:
+    old = conversation.message(message_id)
+    if old.role != "user":
+        raise HeedfulError(f"Message {message_id} is an answer. Only your own messages can be edited.")
+    if not conversation.chat.temporary:
+        corrections.uncount(message_id, EDITED)
+        writer.withdraw(message_id, EDITED)
+        notes.clear(message_id)
+        ExampleRow.delete().where(ExampleRow.message_id == message_id).execute()
+    message = replace(old, text=storable(text), copied=False, created_at=old.created_at.astimezone())
+    conversation.save(message)
+    if conversation.chat.title == title_for(old.text):
+        conversation.change(title=title_for(message.text))
+    return Heard(message, tuple(observe(home, conversation, message)))

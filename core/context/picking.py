@@ -1,0 +1,88 @@
+"""Chooses the memories for one request, and says why."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+
+from core import clock
+from core.home import Home
+from core.memory import cards, reader
+from core.memory.model import Card
+from core.memory.reader import Reader
+from core.recall import keywords
+from core.recall.search import Hit, search
+from core.store.tables import MemoryRow
+from learners.requests import request_type
+
+MOST_RELEVANT = 12
+_NEAR_MISSES = 10
+_FOR_AN_OVERVIEW = 6
+_RECENT_DECISIONS = timedelta(days=60)
+_LEANS_ON_PREVIOUS = re.compile(
+    r"^(?:and|what about|how about)\b|\b(?:it|its|that|they|them|their|he|she|him|her|his|then|there)\b", re.I
+)
+_ASKS_FOR_ALL = re.compile(r"\bwhat (?:do )?you (?:remember|know)(?: about (?:me|us|this \w+))?\W*$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Pick:
+    card: Card
+    why: str
+    standing: bool = False  # an instruction to follow, rather than background
+
+
+@dataclass(frozen=True)
+class Picks:
+    wanted: list[Pick]
+    passed_over: list[Pick]
+    request: str = "other"
+    matched: bool = False
+
+
+def pick(home: Home, readable: Reader, text: str, previous: str = "") -> Picks:
+    """In order of need, so that a tight budget drops from the end."""
+    request = request_type(text, home.encoder)
+    hits = search(home.index, readable, text, MOST_RELEVANT + _NEAR_MISSES)
+    if previous and len(keywords.terms(text)) <= 4 and _LEANS_ON_PREVIOUS.search(text[:400]):
+        leaning = [hit for hit in search(home.index, readable, f"{previous[:400]} {text}", 4) if hit.relevant]
+        hits = [*(hit for hit in hits if hit.relevant), *leaning, *hits]
+    found = {card.id: card for card in cards.many(hit.id for hit in hits)}
+    relevant = [Pick(found[hit.id], _why(hit)) for hit in hits if hit.relevant and hit.id in found]
+    broad = _overview(readable) if request == "overview" or _ASKS_FOR_ALL.search(text[-80:]) else []
+    wanted: dict[int, Pick] = {}
+    for candidate in [*_always(readable), *relevant[:3], *broad, *relevant[3:MOST_RELEVANT]]:
+        wanted.setdefault(candidate.card.id, candidate)
+    others = [
+        Pick(card, "Less relevant than those sent" if relevant else "Not relevant")
+        for card in found.values()
+        if card.id not in wanted
+    ]
+    return Picks(list(wanted.values()), others, request, bool(relevant))
+
+
+def _always(readable: Reader) -> list[Pick]:
+    newest = [MemoryRow.id.desc()]
+    rules = reader.read(readable, MemoryRow.kind == "rule", order=newest)
+    styles = reader.read(readable, MemoryRow.style > "", order=newest)
+    pinned = reader.read(readable, MemoryRow.pinned == 1, order=newest)
+    return [
+        *(Pick(card, "A rule", standing=True) for card in rules),
+        *(Pick(card, "How you like answers", standing=True) for card in styles),
+        *(Pick(card, "Pinned") for card in pinned),
+    ]
+
+
+def _overview(readable: Reader) -> list[Pick]:
+    row, newest, most = MemoryRow, [MemoryRow.created_at.desc(), MemoryRow.id.desc()], _FOR_AN_OVERVIEW
+    recent = row.created_at >= clock.now() - _RECENT_DECISIONS
+    coming = reader.read(readable, row.due >= clock.today(), order=[row.due], limit=most)
+    coming += reader.read(readable, row.kind == "deadline", row.due.is_null(), recent, order=newest, limit=most // 2)
+    decided = reader.read(readable, row.kind == "decision", recent, order=newest, limit=most)
+    latest = reader.read(readable, row.kind == "fact", order=newest, limit=max(0, most - len(coming) - len(decided)))
+    whys = ((coming, "A coming deadline"), (decided, "A recent decision"), (latest, "Recent"))
+    return [Pick(card, f"{why}, for a broad request") for group, why in whys for card in group]
+
+
+def _why(hit: Hit) -> str:
+    reasons = [f"Matches “{', '.join(hit.words[:4])}”"] if hit.words else []
+    return "; ".join(reasons + ["close in meaning"] * (hit.similarity >= 0.4)) if reasons else "Close in meaning"

@@ -1,0 +1,1 @@
+"""What Heedful learns from the user's corrections and choices."""

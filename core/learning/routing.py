@@ -1,0 +1,87 @@
+"""Offers a better World for a chat, and learns from where the user puts chats."""
+
+from dataclasses import dataclass
+
+from core import worlds
+from core.chat import chats, notes
+from core.chat.conversation import Conversation
+from core.chat.model import Message
+from core.chat.notes import Note, NoteType
+from core.home import Home
+from core.recall import keywords
+from core.secrets import mask
+from core.store.tables import ExampleRow, NoteRow
+from learners.network import Features
+from learners.routing import RoutingLearner
+
+OPENING_MESSAGES = 3
+_LEAST_SCORE = 0.35
+_LEAST_LEAD = 0.18
+_DESCRIPTION_WORTH = 4  # chats, after which a World's description counts for half
+_TEXT_LENGTH = 600
+
+
+@dataclass(frozen=True)
+class Route:
+    ranked: list[tuple[worlds.World, float]]
+    suggestion: worlds.World | None
+
+
+def route(home: Home, text: str) -> Route:
+    x, open_worlds = _example(home, text), worlds.all_worlds()
+    scores = dict.fromkeys((world.id for world in open_worlds), 0.0)
+    with home.trainer.guarded(RoutingLearner):
+        learner = home.trainer.model(RoutingLearner)
+        learned = learner.scores(x)
+        for world in open_worlds:
+            trust = _DESCRIPTION_WORTH / (_DESCRIPTION_WORTH + learner.seen.get(str(world.id), 0))
+            scores[world.id] = learned.get(str(world.id), 0) + _described(home, world, x, trust)
+    ranked = sorted(((world, scores[world.id]) for world in open_worlds), key=lambda pair: -pair[1])
+    best, second = [*(score for _, score in ranked), 0][:2]
+    return Route(ranked, ranked[0][0] if best >= _LEAST_SCORE and best - max(second, 0) >= _LEAST_LEAD else None)
+
+
+def _described(home: Home, world: worlds.World, x: Features, trust: float) -> float:
+    if world.id == worlds.GENERAL and not world.description:
+        return 0
+    name = keywords.terms(world.name)
+    named = bool(name) and set(name) <= set(keywords.words(x["text"]))
+    likeness = float(home.trainer.describing(f"{world.name}. {world.description}") @ x["vector"])
+    return 0.4 * named + trust * max(0, likeness - 0.08) * (1.8 if world.description else 1)
+
+
+def _example(home: Home, text: str) -> Features:
+    text = mask(text[: _TEXT_LENGTH * 4])[:_TEXT_LENGTH]
+    return {"text": text, "vector": home.encoder.vector(text)}
+
+
+def observe(home: Home, conversation: Conversation, message: Message) -> list[Note]:
+    """Offers at most one move a chat, early on. A World that the user picked is an example."""
+    chat = conversation.chat
+    if chat.id is None or not chat.contributes or not home.settings.is_on("learn") or message.text.startswith("/"):
+        return []
+    earlier = conversation.messages(before=message.id, limit=OPENING_MESSAGES, role="user")
+    offered = NoteRow.select().where(
+        NoteRow.type == NoteType.ROUTE.value, NoteRow.message_id.in_(chats.message_ids(chat.id))
+    )
+    if len(earlier) >= OPENING_MESSAGES or (earlier and offered.exists()):
+        return []
+    better = route(home, message.text).suggestion
+    if chat.picked and not earlier:
+        teach(home, conversation)
+    if better is None or better.id in chat.world_ids:
+        return []
+    return notes.store(message.id, [Note(NoteType.ROUTE, better.name, data={"world": better.id})])[-1:]
+
+
+def teach(home: Home, conversation: Conversation, message_id: int = 0) -> None:
+    """The chat belongs where it now is, whatever was taught about it before."""
+    chat, outline = conversation.chat, conversation.outline()
+    opening = message_id or next((entry.id for entry in outline if entry.role == "user"), 0)
+    if chat.id is None or not chat.contributes or not opening or (message := conversation.message(opening)).copied:
+        return
+    earlier = ExampleRow.message_id.in_(chats.message_ids(chat.id))
+    for world_id in chat.world_ids:
+        stale = earlier & (ExampleRow.scope_id.not_in(chat.world_ids) | (ExampleRow.scope_id == world_id))
+        x = _example(home, message.text)
+        home.trainer.teach(RoutingLearner, x, str(world_id), instead_of=stale, message_id=opening, scope_id=world_id)

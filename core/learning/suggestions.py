@@ -1,0 +1,118 @@
+"""Completions and follow-ups, from the prompts and corrections that the user keeps coming back to."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from peewee import fn
+
+from core.chat.conversation import Conversation
+from core.home import Home
+from core.memory.reader import reader_for
+from core.memory.writer import fingerprint
+from core.recall.passages import may_travel
+from core.secrets import MASK, has_secret
+from core.store.tables import EvidenceRow, MemoryRow, MessageRow, NoteRow, db
+from core.text import fold, printable
+from learners.suggestions import Option, SuggestionLearner
+
+FOLLOW_UPS = 3
+_HISTORY = 1500
+_LONGEST = 160
+_RIVALS = 5
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    text: str
+    message_id: int
+    features: Option = field(hash=False)
+
+
+@dataclass
+class _Prompt:
+    text: str
+    message_id: int
+    age: int
+    count: int = 0
+    as_follow_up: int = 0
+    after: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass(frozen=True)
+class Suggestions:
+    """Worked out once a turn, best first, so that each key press only looks through a list."""
+
+    ranked: tuple[Suggestion, ...] = ()
+    follow_ups: tuple[Suggestion, ...] = ()
+
+    def completions(self, typed: str) -> list[Suggestion]:
+        start = typed.lower()
+        return [
+            s for s in self.ranked if len(start) >= 2 and s.text.lower().startswith(start) and len(s.text) > len(typed)
+        ][:_RIVALS]
+
+
+def suggest(home: Home, conversation: Conversation) -> Suggestions:
+    chat = conversation.chat
+    if not home.settings.is_on("learn") or not chat.use_memory:
+        return Suggestions()
+    last = conversation.last("user")
+    previous = fold(last.text[: _LONGEST + 1]) if last else None
+    prompts = [
+        p for p in _prompts(home, conversation) if p.count >= 2 and not has_secret(p.text) and MASK not in p.text
+    ]
+    with home.trainer.guarded(SuggestionLearner):
+        learner = home.trainer.model(SuggestionLearner)
+        found = {Suggestion(printable(p.text), p.message_id, _features(p, previous)): p for p in prompts}
+        ranked = sorted(found, key=lambda suggestion: -learner.score(suggestion.features))
+        follow_ups = [s for s in ranked if last and found[s].as_follow_up >= 2 and fold(s.text) != previous]
+        return Suggestions(tuple(ranked), tuple(follow_ups[:FOLLOW_UPS]))
+    return Suggestions()
+
+
+def teach(home: Home, conversation: Conversation, taken: Suggestion, offered: Sequence[Suggestion]) -> None:
+    if conversation.chat.contributes and taken in offered:
+        x = {"text": taken.text, "options": [suggestion.features for suggestion in offered]}
+        home.trainer.teach(SuggestionLearner, x, str(list(offered).index(taken)), message_id=taken.message_id)
+
+
+def _prompts(home: Home, conversation: Conversation) -> list[_Prompt]:
+    chat, row = conversation.chat, MessageRow
+    readable = reader_for(home.settings, chat.world_ids, personal=chat.personal)
+    # A message that stated a fact is left out even while the fact holds: nobody needs to say it again.
+    stated = NoteRow.select().where(NoteRow.message_id == row.id, NoteRow.type.in_(["question", "set-aside", "secret"]))
+    said = MemoryRow.select().where(MemoryRow.id == EvidenceRow.memory_id, MemoryRow.origin != "learned")
+    supports = EvidenceRow.select().where(EvidenceRow.message_id == row.id, fn.EXISTS(said))
+    newest = row.select(fn.MAX(row.id)).scalar() or 0
+    query = row.select(
+        row.id, row.chat_id, fn.substr(row.text, 1, _LONGEST + 1), ~fn.EXISTS(stated) & ~fn.EXISTS(supports)
+    )
+    query = query.where(row.role == "user", row.id > newest - 4 * _HISTORY, may_travel(readable))
+    rows = list(db.execute(query.order_by(row.id.desc()).limit(_HISTORY)))
+    prompts: dict[str, _Prompt] = {}
+    before: dict[int, str] = {}
+    for position, (id, chat_id, text, plain) in enumerate(reversed(rows), start=1):
+        key = fold(text)
+        if plain and len(text) <= _LONGEST and "\n" not in text and not text.startswith("/"):
+            prompt = prompts.setdefault(key, _Prompt(text, id, 0))
+            prompt.text, prompt.message_id, prompt.age = text, id, len(rows) - position
+            prompt.count += 1
+            if chat_id in before:
+                prompt.as_follow_up += 1
+                prompt.after[before[chat_id]] += 1
+        before[chat_id] = key
+    return list(prompts.values())
+
+
+def _features(prompt: _Prompt, previous: str | None) -> Option:
+    follow_up_share = prompt.as_follow_up / prompt.count
+    return {
+        "count": math.log(prompt.count) / 2,
+        "recent": 1 / (1 + prompt.age / 10),
+        "follows": math.log1p(prompt.after[previous]) / 2 if previous else 0,
+        "same_place": follow_up_share if previous is not None else 1 - follow_up_share,
+        "length": len(prompt.text) / _LONGEST,
+        f"is:{fingerprint(prompt.text)}": 1,
+    }

@@ -1,0 +1,6 @@
+"""The largest things that Heedful takes."""
+
+MEMORY_CHARACTERS = 10_000
+MESSAGE_CHARACTERS = 2_000_000
+NAME_CHARACTERS = 60
+ATTACHMENT_BYTES = 20 * 2**20

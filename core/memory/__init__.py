@@ -1,0 +1,1 @@
+"""Memories: one writer, one reader, and the views of them."""

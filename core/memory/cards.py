@@ -1,0 +1,167 @@
+"""Memories as the user sees them, in any state. What a model may see is decided in `reader`."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from typing import Any
+
+from peewee import SQL, chunked, fn
+
+from core import clock
+from core.errors import NotFoundError
+from core.memory.model import Card, Change, Evidence, History, Pane, Placement, State
+from core.recall import keywords
+from core.store.tables import (
+    ChangeRow,
+    ChatRow,
+    EvidenceRow,
+    MemoryRow,
+    MessageRow,
+    NoteLinkRow,
+    NoteRow,
+    PlacementRow,
+    ScopeRow,
+    SuccessionRow,
+    UsageRow,
+    db,
+)
+
+RECENT_DAYS = 14
+
+
+def get(id: int) -> Card:
+    if found := many([id]):
+        return found[0]
+    raise NotFoundError(f"There is no memory {id}. `heedful memory list` shows them.")
+
+
+def many(ids: Iterable[int]) -> list[Card]:
+    """In the order given, leaving out any that were deleted."""
+    wanted = list(dict.fromkeys(map(int, ids)))
+    found = {card.id: card for batch in chunked(wanted, 500) for card in _load(batch)}
+    return [found[id] for id in wanted if id in found]
+
+
+def existing(ids: Iterable[int]) -> list[int]:
+    return [card.id for card in many(ids)]
+
+
+def _load(ids: list[int]) -> list[Card]:
+    placements = defaultdict(list)
+    query = (
+        PlacementRow.select(PlacementRow.memory_id, ScopeRow.id, ScopeRow.name, PlacementRow.state, PlacementRow.reason)
+        .join(ScopeRow, on=ScopeRow.id == PlacementRow.scope_id)
+        .where(PlacementRow.memory_id.in_(ids))
+        .order_by(PlacementRow.id)
+    )
+    for id, scope_id, name, state, reason in db.execute(query):
+        placements[id].append(Placement(scope_id, name, State(state), reason))
+    support = defaultdict(list)
+    sources = EvidenceRow.select(EvidenceRow.memory_id, EvidenceRow.quote, EvidenceRow.source)
+    for id, quote, source in db.execute(sources.where(EvidenceRow.memory_id.in_(ids)).order_by(EvidenceRow.id)):
+        support[id].append((quote, source))
+    return [
+        _card(row, placements[row.id], support[row.id])
+        for row in MemoryRow.select().where(MemoryRow.id.in_(ids)).namedtuples()
+    ]
+
+
+def _card(row: Any, placements: list[Placement], support: list[tuple[str, str]]) -> Card:
+    # After an edit, the words that the memory rests on are those of the edit.
+    quote, source = next((pair for pair in support if pair[0] == row.text), support[0] if support else ("", ""))
+    flags = row.approved, row.pinned, row.local_only
+    return Card(
+        row.id,
+        row.text,
+        row.kind,
+        row.origin,
+        *flags,
+        row.style,
+        row.request,
+        row.due,
+        row.created_at,
+        quote,
+        source,
+        tuple(placements),
+    )
+
+
+def _in_pane(scopes: Sequence[int] | None, pane: Pane, search: str) -> Any:
+    state = State.MEMORY if pane is Pane.RECENT else State(pane.value)
+    query = PlacementRow.select(PlacementRow.memory_id).where(PlacementRow.state == state.value)
+    if scopes is not None:
+        query = query.where(PlacementRow.scope_id.in_(scopes))
+    if scopes is None or len(scopes) > 1:
+        query = query.distinct()
+    if pane is Pane.RECENT:
+        since = clock.now() - timedelta(days=RECENT_DAYS)
+        recent = MemoryRow.select(MemoryRow.id).where(MemoryRow.unasked == 1, MemoryRow.created_at >= since)
+        query = query.where(PlacementRow.memory_id.in_(recent))
+    if search.strip():
+        matches = SQL("(SELECT rowid FROM memory_words WHERE memory_words MATCH ?)", [keywords.all_of(search)])
+        query = query.where(PlacementRow.memory_id.in_(matches))
+    return query
+
+
+def pane_ids(scopes: Sequence[int] | None, pane: Pane, search: str = "", limit: int | None = None) -> list[int]:
+    """Newest first; Review has its most promising first."""
+    query = _in_pane(scopes, pane, search).order_by(PlacementRow.memory_id.desc())
+    if pane is Pane.REVIEW:
+        query = query.join(MemoryRow, on=MemoryRow.id == PlacementRow.memory_id)
+        query = query.order_by(MemoryRow.promise.desc(), MemoryRow.id.desc())
+    elif pane is Pane.SET_ASIDE:
+        query = query.order_by(PlacementRow.changed_at.desc(), PlacementRow.memory_id.desc())
+    return [id for (id,) in db.execute(query if limit is None else query.limit(limit))]
+
+
+def in_pane(scopes: Sequence[int] | None, pane: Pane, search: str = "", limit: int | None = None) -> list[Card]:
+    return many(pane_ids(scopes, pane, search, limit))
+
+
+def count(scopes: Sequence[int] | None, pane: Pane, search: str = "") -> int:
+    return int(_in_pane(scopes, pane, search).count())
+
+
+def evidence(id: int) -> tuple[Evidence, ...]:
+    rows = EvidenceRow.select().where(EvidenceRow.memory_id == id).order_by(EvidenceRow.id)
+    return tuple(Evidence(row.quote, row.source, row.created_at, row.message_id) for row in rows)
+
+
+def history(id: int) -> History:
+    changes = ChangeRow.select().where(ChangeRow.memory_id == id).order_by(ChangeRow.id)
+    answers = (
+        MessageRow.select(fn.substr(MessageRow.text, 1, 200), ChatRow.title, MessageRow.created_at, MessageRow.id)
+        .join(UsageRow, on=UsageRow.message_id == MessageRow.id)
+        .join(ChatRow, on=ChatRow.id == MessageRow.chat_id)
+        .where(UsageRow.memory_id == id)
+        .order_by(MessageRow.id.desc())
+        .limit(20)
+    )
+    return History(
+        evidence(id),
+        tuple(Change(row.created_at, row.text) for row in changes),
+        tuple(Evidence(*row) for row in answers.tuples()),
+        tuple(many(row.old_id for row in SuccessionRow.select().where(SuccessionRow.new_id == id))),
+        tuple(many(r.replaced_by for r in PlacementRow.select().where(PlacementRow.memory_id == id) if r.replaced_by)),
+    )
+
+
+def replaced_by(id: int) -> list[int]:
+    """The memories that this one has put in Set aside."""
+    return list(dict.fromkeys(row.memory_id for row in PlacementRow.select().where(PlacementRow.replaced_by == id)))
+
+
+def given_to(answer_id: int) -> list[Card]:
+    return many(
+        row.memory_id for row in UsageRow.select().where(UsageRow.message_id == answer_id).order_by(UsageRow.id)
+    )
+
+
+def in_doubt(ids: Sequence[int]) -> set[int]:
+    """Those that an unanswered question would replace."""
+    query = (
+        NoteLinkRow.select(NoteLinkRow.memory_id)
+        .join(NoteRow, on=NoteRow.id == NoteLinkRow.note_id)
+        .where(NoteRow.type == "question", NoteRow.closed == 0, NoteLinkRow.memory_id.in_(ids))
+    )
+    return {row.memory_id for row in query}

@@ -1,0 +1,52 @@
+"""Works out what follows from a memory's text: its kind, due date, style and vectors."""
+
+from datetime import date
+
+import numpy as np
+
+from core import limits
+from core.capture.dates import due_date
+from core.errors import RefusedError
+from core.learning import styles
+from core.memory.model import Wording
+from core.secrets import has_secret
+from core.text import storable
+from learners import facts
+from learners.clauses import sentence_spans
+from learners.corrections import style_of
+from learners.encoder import Encoder
+
+MAX_SENTENCE_VECTORS = 24
+
+
+def describe(text: str, said: date, encoder: Encoder, kind: str = "") -> Wording:
+    text = storable(text).strip()
+    check(text)
+    clause = facts.whole_clause(text, encoder)
+    if not kind:
+        judgement = facts.judge(text, [clause], encoder)[0]
+        # A rule goes into every request, so a text that is barely a statement is not taken for one.
+        believable = facts.in_depth(clause) and judgement.confidence >= (0.5 if judgement.kind == "rule" else 0.1)
+        kind = judgement.kind if believable else "fact"
+    style = style_of(clause, encoder) if kind in ("rule", "preference") else ""
+    style = (styles.regular_other(text) or style) if style == "other" else style
+    due = due_date(text, said) if kind == "deadline" else None
+    return Wording(text, kind, encoder.name, vectors(text, encoder), style, due)
+
+
+def vectors(text: str, encoder: Encoder) -> bytes:
+    """The whole text's vector and then, if it has several, each sentence's."""
+    sentences = [span.of(text) for span in sentence_spans(text)] if encoder.size else []
+    parts = [text, *sentences[:MAX_SENTENCE_VECTORS]] if len(sentences) > 1 else [text]
+    return np.stack([encoder.vector(part) for part in parts]).astype("<f2").tobytes()
+
+
+def check(text: str) -> None:
+    if not text.strip():
+        raise RefusedError("A memory cannot be empty. Write what to remember.")
+    if len(text) > limits.MEMORY_CHARACTERS:
+        raise RefusedError(
+            f"That is {len(text):,} characters, and a memory holds {limits.MEMORY_CHARACTERS:,}. Split it into several."
+        )
+    if has_secret(text):
+        raise RefusedError("That holds a secret, which Heedful never remembers. Keep it in a password manager.")

@@ -1,0 +1,1 @@
+"""Chat models: talking to them and setting them up."""

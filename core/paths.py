@@ -1,0 +1,22 @@
+"""Where Heedful keeps things."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+SETTINGS_FILE = "settings.toml"
+
+
+def home_folder() -> Path:
+    """The user's data and settings."""
+    return Path(os.environ.get("HEEDFUL_HOME") or platformdirs.user_data_dir("heedful")).expanduser().absolute()
+
+
+def cache_folder() -> Path:
+    """Downloads, which every home shares."""
+    return Path(os.environ.get("HEEDFUL_CACHE") or platformdirs.user_cache_dir("heedful")).expanduser().absolute()
+
+
+def encoder_folder() -> Path:
+    return cache_folder() / "encoder"

@@ -1,0 +1,123 @@
+"""Ranks memories by their words and their meaning together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.memory.reader import Reader
+from core.recall import keywords
+from core.recall.index import VectorIndex, View, numbers
+from learners.encoder import Reading
+from learners.facts import is_latin
+from learners.words import Floats, Slots, unit
+
+KEYWORD_WEIGHT = 0.8
+_SHORTLIST = 100
+_LENGTH_PENALTY = 0.1  # BM25's b: memories are short, and a longer one is seldom padding
+_RARE_WORD_PULL = 0.5
+_FEEDBACK_WEIGHT = 0.3
+_CENTRING = 0.5
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: int
+    score: float
+    similarity: float
+    coverage: float  # the share of the query's words that it holds, rare words counting for more
+    words: tuple[str, ...]
+    relevant: bool
+
+
+@dataclass(frozen=True)
+class _Matches:
+    terms: list[str]
+    held: Floats  # a row for each term, a column for each memory
+    rarity: Floats
+
+    @property
+    def coverage(self) -> Floats:
+        return np.asarray(self.rarity @ self.held / max(float(self.rarity.sum()), 1e-9), np.float32)
+
+
+def search(
+    index: VectorIndex, reader: Reader, text: str, limit: int, *, by_words: bool = True, by_meaning: bool = True
+) -> list[Hit]:
+    view = index.view(reader)
+    if not len(view.ids) or not text.strip():
+        return []
+    matches = _match(keywords.terms(text) if by_words else [], view)
+    coverage = matches.coverage
+    relative_length = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * view.lengths / view.lengths.mean()
+    word_scores = KEYWORD_WEIGHT * coverage * 2.2 / (1 + 1.2 * relative_length)
+    # The encoder finds all text in a script that it does not know alike.
+    if not (by_meaning and index.encoder.size and is_latin(text[:2000])):
+        best = [n for n in _top(word_scores, limit) if coverage[n]]
+        return [_hit(view, matches, n, word_scores[n], 0, coverage[n], relevant=coverage[n] >= 0.1) for n in best]
+    reading = index.encoder.read(_ends(text))
+    query = _query_vector(reading, matches)
+    shortlist = _top((index.matrix[: view.ids[-1] + 1] @ query)[view.ids] + word_scores, max(limit, _SHORTLIST))
+    scores, similarity = _rescore(index, view, view.ids[shortlist], query, reading.vector, word_scores[shortlist])
+    return [
+        _hit(view, matches, n, scores[m], similarity[m], coverage[n], relevant=_is_relevant(similarity[m], coverage[n]))
+        for m in _top(scores, limit)
+        for n in [shortlist[m]]
+    ]
+
+
+def _is_relevant(similarity: float, coverage: float) -> bool:
+    return bool(similarity + 0.4 * coverage >= 0.36)
+
+
+def _ends(text: str) -> str:
+    words = text.split() if len(text) < 20_000 else text[:2000].split() + text[-2000:].split()
+    return " ".join(words if len(words) <= 80 else words[:40] + words[-40:])
+
+
+def _match(terms: list[str], view: View) -> _Matches:
+    """Rarity is counted within the reader's own memories: a name in every one of them tells nothing."""
+    held = np.zeros((len(terms), len(view.ids)), np.float32)
+    for row, term in zip(held, terms, strict=True):
+        found = numbers(
+            "SELECT group_concat(rowid) FROM memory_words WHERE memory_words MATCH ?", [keywords.phrase(term)]
+        )
+        row[np.isin(view.ids, found, kind="table")] = 1
+    counts = held.sum(axis=1)
+    return _Matches(terms, held, np.log(1 + (len(view.ids) + 2 - counts) / (counts + 1)).astype(np.float32))
+
+
+def _query_vector(reading: Reading, matches: _Matches) -> Floats:
+    """Leans towards the query's rare words."""
+    rarity = dict(zip(matches.terms, matches.rarity.tolist(), strict=True))
+    weights = [max((rarity.get(part, 0) for part in keywords.words(word)), default=0) for word in reading.words]
+    return unit(reading.vector + _RARE_WORD_PULL * unit(np.array(weights, np.float32) @ reading.word_vectors))
+
+
+def _rescore(
+    index: VectorIndex, view: View, ids: Slots, query: Floats, plain: Floats, word_scores: Floats
+) -> tuple[Floats, Floats]:
+    """Discounts what all the memories share, credits the best sentence, then leans towards the best three."""
+    centre = view.centre * _CENTRING
+    vectors, query = unit(index.matrix[ids] - centre), unit(query - centre)
+    meaning, similarity = vectors @ query, index.matrix[ids] @ plain
+    sentences = index.sentence_vectors(ids)
+    for n, id in enumerate(ids.tolist()):
+        if id in sentences:
+            meaning[n] = (meaning[n] + (unit(sentences[id] - centre) @ query).max()) / 2
+            similarity[n] = max(similarity[n], (sentences[id] @ plain).max())
+    scores = meaning + word_scores
+    if len(ids) > 10:
+        scores += _FEEDBACK_WEIGHT * vectors @ unit(vectors[_top(scores, 3)].mean(axis=0))
+    return scores, similarity
+
+
+def _top(scores: Floats, count: int) -> Slots:
+    best = np.argpartition(-scores, count)[:count] if count < len(scores) else np.arange(len(scores))
+    return best[np.lexsort((-best, -scores[best]))]  # of two equals, the newer comes first
+
+
+def _hit(
+    view: View, matches: _Matches, n: int, score: float, similarity: float, coverage: float, *, relevant: bool
+) -> Hit:
+    words = tuple(term.replace(" ", "") for term, held in zip(matches.terms, matches.held[:, n], strict=True) if held)
+    return Hit(int(view.ids[n]), float(score), float(similarity), float(coverage), words, bool(relevant))

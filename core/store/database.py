@@ -1,0 +1,105 @@
+"""Opens the store, and brings it up to date."""
+
+import fcntl
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any
+
+from peewee import PeeweeException, SqliteDatabase
+
+from core.errors import HeedfulError
+from core.store.tables import StateRow, db
+
+FILE_NAME = "heedful.db"
+MIGRATIONS = Path(__file__).parent / "migrations"
+STORE_ERRORS = (PeeweeException, sqlite3.Error)
+_PRAGMAS = {"foreign_keys": 1, "synchronous": "full", "secure_delete": 1, "temp_store": "memory"}
+_LOCK_WAIT_SECONDS = 120
+
+
+def open_store(folder: Path) -> None:
+    """Points every table at this folder's store. A process has one store open at a time."""
+    path = folder / FILE_NAME
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not path.exists():
+        path.touch(mode=0o600)  # SQLite gives its side files the same mode
+    close_store()
+    db.initialize(SqliteDatabase(path, pragmas=_PRAGMAS, timeout=_LOCK_WAIT_SECONDS))
+    if pending_migrations(db):
+        with exclusive(folder / ".migration.lock"):
+            _migrate(folder)
+
+
+def close_store() -> None:
+    if db.obj is not None:
+        db.close()
+
+
+def pending_migrations(database: Any) -> set[str]:
+    known = {path.stem for path in MIGRATIONS.glob("[0-9]*.py")}
+    applied = _applied(database)
+    if applied - known:
+        raise HeedfulError(
+            "This store was written by a newer Heedful. Upgrade Heedful to open it; nothing was changed."
+        )
+    return known - applied
+
+
+def _applied(database: Any) -> set[str]:
+    if not database.table_exists("schema_migration"):
+        return set()
+    return {name for (name,) in database.execute_sql("SELECT name FROM schema_migration")}
+
+
+def _migrate(folder: Path) -> None:
+    from playhouse.migrations import Runner
+
+    if pending_migrations(db):  # another process may have got here first
+        db.execute_sql("PRAGMA journal_mode = wal")
+        Runner(db.obj, str(MIGRATIONS)).up()
+
+
+@contextmanager
+def exclusive(path: Path, *, wait: bool = True) -> Iterator[bool]:
+    """A lock between processes, which the system lets go of if its holder dies. Yields whether it was got."""
+    handle = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        except BlockingIOError:
+            yield False
+        else:
+            yield True
+    finally:
+        os.close(handle)
+
+
+def transaction() -> AbstractContextManager[Any]:
+    """Takes the write lock at the start: SQLite cannot wait for it once a transaction has read."""
+    atomic: AbstractContextManager[Any] = db.atomic("IMMEDIATE")
+    return atomic
+
+
+def revision() -> int:
+    """Grows whenever any process changes a scope or a memory."""
+    return int(db.execute_sql("SELECT number FROM revision").fetchone()[0])
+
+
+def get_state(key: str, default: Any = None) -> Any:
+    row = StateRow.get_or_none(StateRow.key == key)
+    return default if row is None else row.value
+
+
+def set_state(key: str, value: Any) -> None:
+    if get_state(key) != value:
+        StateRow.replace(key=key, value=StateRow.value.to_value(value)).execute()
+
+
+def scrub() -> None:
+    """Removes what deleted rows left in the word indexes and the write-ahead log."""
+    for table in ("memory_words", "message_words"):
+        db.execute_sql(f"INSERT INTO {table}({table}) VALUES ('optimize')")
+    db.execute_sql("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,0 +1,234 @@
+"""The rows of the store. The migrations own the schema, with its keys and indexes."""
+
+import json
+from datetime import UTC, date, datetime
+from typing import TYPE_CHECKING, Any
+
+from peewee import (
+    AutoField,
+    BlobField,
+    BooleanField,
+    DatabaseProxy,
+    Field,
+    FloatField,
+    IntegerField,
+    Model,
+    TextField,
+)
+
+db: Any = DatabaseProxy()
+
+if TYPE_CHECKING:
+    _Field = Field[Any]
+else:
+    _Field = Field
+
+
+class TimeField(_Field):
+    """ISO text in UTC, which sorts by time."""
+
+    def db_value(self, value: Any) -> Any:
+        return value and value.astimezone(UTC).isoformat(timespec="seconds")
+
+    def python_value(self, value: Any) -> Any:
+        return value and datetime.fromisoformat(value)
+
+
+class DayField(_Field):
+    def db_value(self, value: Any) -> Any:
+        return value and value.isoformat()
+
+    def python_value(self, value: Any) -> Any:
+        return value and date.fromisoformat(value)
+
+
+class JsonField(_Field):
+    def db_value(self, value: Any) -> Any:
+        return json.dumps(value, ensure_ascii=False)
+
+    def python_value(self, value: Any) -> Any:
+        return json.loads(value)
+
+
+class Row(Model):
+    class Meta:
+        database = db
+        legacy_table_names = False
+
+        @staticmethod
+        def table_function(model: type) -> str:
+            name = model.__name__.removesuffix("Row")
+            return "".join(f"_{c.lower()}" if c.isupper() else c for c in name).lstrip("_")
+
+
+class NumberedRow(Row):
+    id = AutoField()
+
+
+class ScopeRow(NumberedRow):
+    """A World, or About you."""
+
+    name = TextField()
+    name_key = TextField()
+    description = TextField(default="")
+    parent_id = IntegerField(null=True)
+    parent_context = BooleanField(default=False)
+    review_first = BooleanField(default=False)
+    archived = BooleanField(default=False)
+    folder = TextField(default="")
+    system_prompt = TextField(default="")
+    options = JsonField(default=dict)
+
+
+class ChatRow(NumberedRow):
+    title = TextField(default="")
+    model = TextField(default="")
+    personal = BooleanField(default=True)
+    use_memory = BooleanField(default=True)
+    add_memory = BooleanField(default=True)
+    scenario = BooleanField(default=False)
+    system_prompt = TextField(default="")
+    options = JsonField(default=dict)
+    draft = TextField(default="")
+    created_at = TimeField()
+    updated_at = TimeField()
+
+
+class ChatScopeRow(NumberedRow):
+    chat_id = IntegerField()
+    scope_id = IntegerField()
+
+
+class MessageRow(NumberedRow):
+    chat_id = IntegerField()
+    role = TextField()
+    text = TextField()
+    thinking = TextField(default="")
+    model = TextField(default="")
+    status = TextField(default="done")
+    tokens = IntegerField(default=0)
+    stats = JsonField(default=dict)
+    copied = BooleanField(default=False)  # a fork's copy, which contributes nothing again
+    withheld = BooleanField(default=False)  # holds words that must not travel to another chat
+    created_at = TimeField()
+
+
+class AttachmentRow(NumberedRow):
+    message_id = IntegerField()
+    name = TextField()
+    is_image = BooleanField()
+    content = TextField()
+
+
+class MemoryRow(NumberedRow):
+    text = TextField()
+    fingerprint = TextField()
+    kind = TextField()
+    origin = TextField()
+    approved = BooleanField(default=False)
+    unasked = BooleanField(default=False)
+    pinned = BooleanField(default=False)
+    local_only = BooleanField(default=False)
+    style = TextField(default="")
+    request = TextField(default="")
+    due = DayField(null=True)
+    promise = FloatField(default=0.5)  # how likely the user is to keep it, which orders Review
+    created_at = TimeField()
+
+
+class MemoryVectorRow(NumberedRow):
+    memory_id = IntegerField()
+    encoder = TextField()
+    length = IntegerField()
+    vector = BlobField()
+
+
+class PlacementRow(NumberedRow):
+    """A memory's state in one scope."""
+
+    memory_id = IntegerField()
+    scope_id = IntegerField()
+    state = TextField()
+    reason = TextField(default="")
+    blocks = BooleanField(default=True)  # while set aside, a learned preference is not learned again
+    replaced_by = IntegerField(null=True)
+    changed_at = TimeField()
+
+
+class SuccessionRow(NumberedRow):
+    """The new memory outdates the old one, wherever the new one is in force."""
+
+    new_id = IntegerField()
+    old_id = IntegerField()
+
+
+class EvidenceRow(NumberedRow):
+    memory_id = IntegerField()
+    message_id = IntegerField(null=True)
+    quote = TextField()
+    source = TextField()
+    created_at = TimeField()
+
+
+class ChangeRow(NumberedRow):
+    memory_id = IntegerField()
+    text = TextField()
+    created_at = TimeField()
+
+
+class UsageRow(NumberedRow):
+    """An answer was given a memory."""
+
+    message_id = IntegerField()
+    memory_id = IntegerField()
+
+
+class NoteRow(NumberedRow):
+    message_id = IntegerField()
+    memory_id = IntegerField(null=True)
+    type = TextField()
+    text = TextField()
+    quote = TextField()
+    reason = TextField(default="")
+    closed = BooleanField(default=False)
+    data = JsonField(default=dict)
+
+
+class NoteLinkRow(NumberedRow):
+    note_id = IntegerField()
+    memory_id = IntegerField()
+
+
+class CorrectionRow(NumberedRow):
+    message_id = IntegerField()
+    answer_id = IntegerField()
+    memory_id = IntegerField(null=True)  # the preference that it went into
+    style = TextField()
+    request = TextField()
+    quote = TextField()
+    created_at = TimeField()
+
+
+class ExampleRow(NumberedRow):
+    learner = TextField()
+    label = TextField()
+    text = TextField()
+    encoder = TextField()
+    vector = BlobField()
+    data = JsonField(default=dict)
+    message_id = IntegerField(null=True)
+    memory_id = IntegerField(null=True)
+    scope_id = IntegerField(null=True)
+    created_at = TimeField()
+
+
+class SnapshotRow(Row):
+    learner = TextField(primary_key=True)
+    version = TextField()
+    last_example = IntegerField()
+    numbers = BlobField()
+
+
+class StateRow(Row):
+    key = TextField(primary_key=True)
+    value = JsonField()

@@ -1,0 +1,57 @@
+"""Tells which clauses of a message are lasting facts, and of what kind."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from learners.clause_features import clause_features
+from learners.clauses import Clause, Sentence, Span
+from learners.encoder import Encoder
+from learners.network import shipped
+from learners.stopwords import COMMON
+
+NOTHING = "nothing"
+LABELS = (NOTHING, "fact", "deadline", "decision", "preference", "relationship", "rule", "me", "taste")
+_PERSONAL_KINDS = {"me": "fact", "taste": "preference"}
+
+
+@dataclass(frozen=True)
+class Judgement:
+    confidence: float
+    kind: str
+    personal: bool
+
+
+def judge(text: str, clauses: Sequence[Clause], encoder: Encoder) -> list[Judgement]:
+    network = shipped(encoder.name, "facts")
+    return [_judgement(network.predict_proba_one(row)) for row in clause_features(text, clauses)]
+
+
+def _judgement(chances: dict[str, float]) -> Judgement:
+    confidence = 1 - chances.pop(NOTHING)
+    # Saving a rule or a personal fact unasked is the worse mistake, so both are given the benefit of the doubt.
+    if chances["rule"] > 0.35 * confidence:
+        return Judgement(confidence, "rule", False)
+    personal = chances["me"] + chances["taste"] > 0.4 * confidence
+    label = max((name for name in chances if (name in _PERSONAL_KINDS) == personal), key=chances.__getitem__)
+    return Judgement(confidence, _PERSONAL_KINDS.get(label, label), personal)
+
+
+def whole_clause(text: str, encoder: Encoder) -> Clause:
+    """A text taken as one statement, however many sentences it has."""
+    span, reading = Span(0, len(text)), encoder.read(text)
+    return Clause(span, text, Sentence(span, reading, []), 0, len(reading.words))
+
+
+def is_latin(text: str) -> bool:
+    letters = [] if text.isascii() else [character for character in text if character.isalpha()]
+    return sum(unicodedata.name(letter, "").startswith("LATIN") for letter in letters) >= 0.6 * len(letters)
+
+
+def in_depth(clause: Clause) -> bool:
+    """False for text unlike the English that the models know: another script, or words that they must spell out."""
+    reading = clause.sentence.reading
+    is_english = not COMMON.isdisjoint(
+        word.lower() for word in reading.words if len(word) > 2 or word.lower() in ("we", "my", "is")
+    )
+    return is_latin(clause.text) and reading.pieces_per_word < (2.2 if is_english else 1.55)

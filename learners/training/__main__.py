@@ -1,0 +1,77 @@
+"""Rebuilds the shipped weights: `make starters`."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from learners import corrections, facts, replacement, requests
+from learners.clauses import Cutter
+from learners.encoder import Encoder, MiniLM, WordsOnly
+from learners.network import Network, weights_path
+from learners.training.datasets import Labelled, clause_rows, gap_rows
+from learners.training.examples import columns, marked
+from learners.training.fit import fit
+
+
+def _clauses(encoder: Encoder) -> Network:
+    rows = list(gap_rows([*marked("capture"), *marked("corrections")], encoder))
+    return fit(["join", "cut"], rows, epochs=5, hidden=96, smoothing=0)
+
+
+def _facts(encoder: Encoder) -> Network:
+    return fit(facts.LABELS, list(clause_rows(marked("capture"), Cutter(encoder))), epochs=16)
+
+
+def _corrections(encoder: Encoder) -> Network:
+    # Statements of fact are no corrections, and they often follow an answer.
+    statements = [example for example in marked("capture") if example.spans and ["rule"] not in example.spans.values()]
+    rows = list(clause_rows(marked("corrections"), Cutter(encoder), spelling=True))
+    rows += [
+        (row, [facts.NOTHING])
+        for row, labels in clause_rows(statements[::3], Cutter(encoder), spelling=True)
+        if labels != [facts.NOTHING]
+    ]
+    return fit(corrections.LABELS, rows, epochs=20, detectors=256, hidden=192)
+
+
+def _replacement(encoder: Encoder) -> Network:
+    pairs = columns("replace", 3)
+    # A repeat is one in either order, and two facts that stand together do so in either order.
+    pairs += [[label, new, old] for label, old, new in pairs[::2] if label != "replace" and " now" not in new]
+    rows: Sequence[Labelled] = [(replacement.pair_features(old, new, encoder), [label]) for label, old, new in pairs]
+    return fit(replacement.LABELS, rows, epochs=14, dropout=0.2, detectors=256)
+
+
+def _requests(encoder: Encoder) -> Network:
+    rows: Sequence[Labelled] = [
+        (requests.request_features(text, encoder), [label]) for label, text in columns("requests", 2)
+    ]
+    return fit(requests.LABELS, rows, epochs=25, detectors=96, hidden=64)
+
+
+MODELS: dict[str, Callable[[Encoder], Network]] = {
+    "clauses": _clauses,  # first, because the next two learn from its cuts
+    "facts": _facts,
+    "corrections": _corrections,
+    "replacement": _replacement,
+    "requests": _requests,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("encoder", type=Path, help="the folder of the downloaded encoder")
+    parser.add_argument("--only", nargs="+", choices=MODELS, default=list(MODELS))
+    arguments = parser.parse_args()
+    np.seterr(over="raise", invalid="raise")
+    for name in arguments.only:
+        for encoder in (MiniLM(arguments.encoder), WordsOnly()):
+            path = weights_path(encoder.name, name)
+            MODELS[name](encoder).save(path)
+            print(f"{encoder.name}/{path.name}: {path.stat().st_size:,} bytes", flush=True)
+
+
+if __name__ == "__main__":
+    main()

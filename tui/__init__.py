@@ -1,0 +1,1 @@
+"""Every front door: the terminal app and the command line."""

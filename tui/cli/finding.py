@@ -1,0 +1,61 @@
+"""Commands that look things up and change nothing."""
+
+import click
+
+from tui.cli import options
+from tui.cli.session import COUNT, Result, Session, command
+
+
+@command()
+@options.world_option
+@click.option("--limit", type=COUNT, default=10, metavar="N", help="How many. 10 by default.")
+@click.option("--no-personal", is_flag=True, help="Leave About you out.")
+@click.argument("text", nargs=-1, required=True)
+def recall(
+    session: Session, world_names: tuple[str, ...], limit: int, no_personal: bool, text: tuple[str, ...]
+) -> Result:
+    """List the memories in force that best match TEXT, best first."""
+    from core import shapes, worlds
+    from core.memory import cards
+    from core.memory.reader import reader_for
+    from core.recall.search import search
+    from tui.cli.printing import card_lines
+
+    home = session.home
+    ids = [worlds.find(name).id for name in world_names] or [worlds.GENERAL]
+    hits = search(home.index, reader_for(home.settings, ids, personal=not no_personal), session.text(*text), limit)
+    found, scores = cards.many(hit.id for hit in hits), {hit.id: round(hit.score, 4) for hit in hits}
+    session.note_missing_encoder()
+    data = {"memories": [shapes.memory(card) | {"score": scores[card.id]} for card in found]}
+    return Result(data, card_lines(found, f"Nothing in {worlds.names(ids)} matches."))
+
+
+@command()
+@click.argument("text", nargs=-1, required=True)
+def route(session: Session, text: tuple[str, ...]) -> Result:
+    """Rank the Worlds for TEXT."""
+    from core.learning import routing
+
+    found = routing.route(session.home, session.text(*text))
+    ranked = [{"name": world.name, "score": round(score, 4)} for world, score in found.ranked]
+    lines = (
+        f"{score:5.2f}  {world.name}{'  (suggested)' * (world == found.suggestion)}" for world, score in found.ranked
+    )
+    return Result({"worlds": ranked, "suggestion": found.suggestion and found.suggestion.name}, lines)
+
+
+@command()
+@click.option("--limit", type=COUNT, default=20, metavar="N", help="How many. 20 by default.")
+@click.argument("text", nargs=-1, required=True)
+def search(session: Session, limit: int, text: tuple[str, ...]) -> Result:
+    """Search every stored chat."""
+    from core.recall.passages import search_chats
+
+    session.open()
+    found = search_chats(session.text(*text), limit)
+    passages = [
+        {"chat": p.chat_id, "message": p.message_id, "text": p.text, "role": p.role, "title": p.title} for p in found
+    ]
+    return Result(
+        {"passages": passages}, [f"chat {p.chat_id}, {p.role}: {p.text}" for p in found] or ["No chat matches."]
+    )

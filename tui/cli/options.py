@@ -1,0 +1,88 @@
+"""The groups of options that several commands take: CHAT and SCOPE."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from core.errors import HeedfulError
+from tui.cli.session import ID, Session
+
+if TYPE_CHECKING:
+    from core.chat.conversation import Conversation
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def apply(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def _complete_world(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    from core import worlds
+
+    Session().open()
+    return [world.name for world in worlds.all_worlds() if world.name.lower().startswith(typed.lower())]
+
+
+world_option = click.option(
+    "--world", "world_names", multiple=True, metavar="W", shell_complete=_complete_world, help="A World. Repeatable."
+)
+model_option = click.option("--model", default="", metavar="M", help="The model, instead of the usual one.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+scope_options = _together(world_option, click.option("--about-you", is_flag=True, help="About you."))
+chat_options = _together(
+    click.option("--chat", "chat_id", type=ID, metavar="ID", help="Continue this chat."),
+    world_option,
+    click.option("--no-personal", is_flag=True, help="Leave About you out."),
+    click.option("--no-memory", is_flag=True, help="Turn Use memory off."),
+    click.option("--no-remember", is_flag=True, help="Turn Add to memory off."),
+    click.option("--scenario", is_flag=True, help="Start a what-if chat."),
+    click.option("--temporary", is_flag=True, help="Store nothing."),
+)
+
+
+def scopes(session: Session, world_names: Sequence[str], about_you: bool) -> list[int] | None:
+    """None when no scope was named."""
+    from core import worlds
+
+    session.open()
+    return list(dict.fromkeys([worlds.find(name).id for name in world_names] + [worlds.ABOUT_YOU] * about_you)) or None
+
+
+def conversation(
+    session: Session, chat_id: int | None, world_names: Sequence[str], model: str = "", **flags: Any
+) -> "Conversation":
+    from core import worlds
+    from core.chat import chats
+    from core.chat.conversation import converse
+    from core.chat.model import Chat
+
+    session.open()
+    if chat_id is not None:
+        if world_names or any(flags.values()):
+            raise HeedfulError(
+                "--chat continues a chat as it is. Change it with `heedful chat set` or `heedful chat move`."
+            )
+        return converse(chats.get(chat_id))
+    chat = Chat(
+        worlds.find_open(world_names),
+        model=model,
+        picked=bool(world_names),
+        scenario=flags["scenario"],
+        temporary=flags["temporary"],
+    )
+    return converse(
+        replace(
+            chat,
+            personal=not flags["no_personal"],
+            use_memory=not flags["no_memory"],
+            add_memory=not flags["no_remember"],
+        )
+    )

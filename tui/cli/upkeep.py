@@ -1,0 +1,65 @@
+"""Commands that look after the installation."""
+
+import click
+
+from core import paths
+from core.settings import SETTINGS, Settings
+from tui.cli.session import Result, Session, command
+
+config = click.Group("config", help="Read and change settings.")
+
+
+def _settings() -> Settings:
+    return Settings(paths.home_folder() / paths.SETTINGS_FILE)
+
+
+@command()
+def doctor(session: Session) -> Result:
+    """Check the settings, store, encoder, model server and keyring."""
+    from core.doctor import examine
+
+    checks = examine(session.open)
+    data = {
+        "ok": all(check.ok for check in checks),
+        "checks": [{"name": c.name, "ok": c.ok, "detail": c.detail} for c in checks],
+    }
+    lines = [f"{'ok ' if check.ok else 'no '} {check.name:<9} {check.detail}" for check in checks]
+    return Result(data, lines, next((check.detail for check in checks if check.vital and not check.ok), ""))
+
+
+@command(config)
+@click.argument("key")
+def get(session: Session, key: str) -> Result:
+    """Print a setting."""
+    value = _settings().get(key)
+    return Result({"key": key, "value": value}, [value])
+
+
+@command(config)
+@click.argument("key")
+@click.argument("value")
+def set_(session: Session, key: str, value: str) -> Result:
+    """Change a setting."""
+    value = _settings().set(key, value)
+    return Result({"key": key, "value": value}, [f"{key} is {value or 'empty'}."])
+
+
+@command(config)
+def list_(session: Session) -> Result:
+    """Print every setting."""
+    values = {key: _settings().get(key) for key in SETTINGS}
+    return Result(
+        {"settings": values}, [f"{key:<17} {value:<13} {SETTINGS[key].label}" for key, value in values.items()]
+    )
+
+
+@command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(session: Session, shell: str) -> Result:
+    """Print the script that gives a shell its completions."""
+    from click.shell_completion import get_completion_class
+
+    kind = get_completion_class(shell)
+    assert kind
+    script = kind(click.get_current_context().find_root().command, {}, "heedful", "_HEEDFUL_COMPLETE").source()
+    return Result({"script": script}, [script])

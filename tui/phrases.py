@@ -1,0 +1,116 @@
+"""How notes and memories are put into words, the same in the app and on the command line."""
+
+from dataclasses import dataclass
+
+from core import clock
+from core.chat.notes import Note, NoteType
+from core.memory.model import Card, State
+from core.text import one_line
+
+DELETION_LEAVES = "The chat that it came from, backups, and anything already sent to a model are separate."
+_SHOWN = 300
+_ORIGINS = {
+    "said": "You said it",
+    "learned": "Learned from how you work",
+    "written": "Written by you",
+    "imported": "Imported",
+    "review": "Found in a review",
+    "scenario": "From a Scenario",
+}
+_SETTLED = {
+    "known": "already a preference",
+    "waiting": "waiting in Review",
+    "set-aside": "you set this preference aside",
+}
+
+
+@dataclass(frozen=True)
+class Phrase:
+    lead: str
+    text: str = ""
+    detail: str = ""
+
+
+def quoted(cards: tuple[Card, ...]) -> str:
+    return ", ".join(f"“{one_line(card.text, 120)}”" for card in cards)
+
+
+def where(card: Card, state: State | None = None) -> str:
+    return ", ".join(placement.scope for placement in card.placements if state in (None, placement.state))
+
+
+def origin(card: Card) -> str:
+    return _ORIGINS.get(card.origin, card.source)
+
+
+def marks(card: Card) -> list[str]:
+    due = [f"past, {clock.spell(card.due)}" if card.is_past else f"due {clock.relative(card.due)}"] if card.due else []
+    return [card.kind, *due, *["pinned"] * card.pinned, *["local only"] * card.local_only]
+
+
+def describe(note: Note, *, turns_on_about_you: bool = False) -> Phrase:
+    text = one_line(note.text, _SHOWN)
+    if note.memory and note.type is not NoteType.SET_ASIDE:
+        return _receipt(note, note.memory, text)
+    match note.type:
+        case NoteType.QUESTION:
+            return (
+                Phrase("Not remembered:", text)
+                if note.closed
+                else Phrase("Remember?", text, _why(note, turns_on_about_you))
+            )
+        case NoteType.SET_ASIDE:
+            back = note.memory is not None and note.memory.state is State.MEMORY
+            return Phrase(
+                "In Memory:" if back else "Outcome set aside:" if note.reason == "scenario" else "Forgotten:", text
+            )
+        case NoteType.SECRET:
+            return Phrase(
+                "Secret masked." if note.closed else "Not remembered:",
+                "" if note.closed else "this message holds a secret.",
+            )
+        case NoteType.CORRECTION:
+            return Phrase("Noted:", f"{text}, {_SETTLED.get(note.reason) or str(note.data['count']) + ' of 3'}")
+        case NoteType.ROUTE:
+            return Phrase("This chat may belong in", text)
+        case NoteType.PASTED:
+            return Phrase("What you pasted seems to hold facts.")
+        case NoteType.PASSAGES:
+            return Phrase("Not in Memory, but in earlier chats:")
+        case NoteType.RECALLED:
+            return Phrase("In Memory:" if note.linked else "Nothing in Memory matches that.")
+        case NoteType.CHOOSE:
+            return Phrase("Forget which?")
+        case NoteType.DRAFT:
+            return Phrase("Make a memory from the last answer?")
+    return Phrase("", text)
+
+
+def _receipt(note: Note, card: Card, text: str) -> Phrase:
+    if card.state is State.SET_ASIDE:
+        reason = card.placements[0].reason if card.placements else ""
+        return Phrase(f"{reason}:" if reason in ("Undone", "Replaced") else "Set aside:", text)
+    if card.state is State.REVIEW:
+        return Phrase("Sent to Review:", text, f"in {where(card, State.REVIEW)}")
+    lead = {NoteType.KNOWN: "Already remembered:", NoteType.LEARNED: "Learned from how you work:"}.get(
+        note.type, "Remembered:"
+    )
+    replaced = f", replacing {quoted(note.linked)}" if note.linked else ""
+    return Phrase(lead, text, f"in {where(card, State.MEMORY)}{replaced}")
+
+
+def _why(note: Note, turns_on_about_you: bool) -> str:
+    replaces = f" It would replace {quoted(note.linked)}." if note.linked else ""
+    match note.reason:
+        case "replaces-approved":
+            return f"It would replace {quoted(note.linked)}, which you approved."
+        case "rule":
+            return "It is a standing instruction." + replaces
+        case "personal":
+            then = (
+                "Remember turns on About you."
+                if turns_on_about_you
+                else "About you is not in use, so it goes in this World."
+            )
+            return f"It is about you. {then}{replaces}"
+    return f"It may replace {quoted(note.linked)}." if note.linked else "Not sure that you want it kept."
