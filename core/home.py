@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
@@ -45,6 +45,10 @@ class Home:
         import asyncio
 
         return await asyncio.wrap_future(self._worker.submit(partial(work, *args, **kwargs)))
+
+    def calling(self, work: Callable[..., T], *args: object) -> Callable[..., Awaitable[T]]:
+        """The same, for work whose last arguments come later."""
+        return lambda *rest: self.call(work, *args, *rest)
 
     @property
     def encoder(self) -> "Encoder":

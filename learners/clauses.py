@@ -140,7 +140,7 @@ class Cutter:
 
     def gaps(self, sentence: Sentence) -> list[int]:
         rows = gap_features(sentence)
-        chances = softmax(self._network.logits(rows))[:, 1] if rows else []
+        chances = softmax(self._network.logits(rows))[:, 1].tolist() if rows else []
         return [gap for gap, chance in enumerate(chances, start=1) if chance >= 0.5]
 
     def cut(self, text: str) -> list[Clause]:

@@ -118,7 +118,7 @@ class Network(base.Classifier):
         weights[rows] -= rate * warmth * mean[rows] / (np.sqrt(square[rows]) + 1e-5)
 
     def _mask(self, shape: tuple[int, ...]) -> Floats:
-        return (self._random.random(shape, np.float32) >= self.dropout) / np.float32(1 - self.dropout)
+        return (self._random.random(shape, np.float32) >= self.dropout).astype(np.float32) / (1 - self.dropout)
 
     def _noise(self, rows: int, columns: int) -> Floats:
         return np.asarray(self._random.normal(0, max(rows, 1) ** -0.5, (rows, columns)), dtype=np.float32)

@@ -106,7 +106,7 @@ def _aligned(side: _Side, other: _Side, *, is_new: bool) -> tuple[Floats, Floats
     same = np.equal.outer(side.keys, other.keys)
     shared, count = same.any(axis=1), len(side.keys)
     # A rival is the closest word that the other side alone has: the same role with another value.
-    unshared = ~same.any(axis=0)
+    unshared = np.asarray(~same.any(axis=0))
     match = late.argmax(axis=1)
     around = np.pad(shared.astype(np.float32) * 2 - 1, 2)
     columns = [shared, early.max(axis=1), late.max(axis=1), (side.vectors @ other.vectors.T).max(axis=1)]

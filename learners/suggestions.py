@@ -44,7 +44,7 @@ class SuggestionLearner(Learner):
         for other in x["options"]:
             if other is not taken:
                 model.learn_one({name: taken.get(name, 0) - other.get(name, 0) for name in features}, True)
-        self._weights |= model.weights
+        self._weights |= {str(feature): weight for feature, weight in model.weights.items()}
 
     def numbers(self) -> dict[str, Any]:
         return {"features": np.array(list(self._weights), str), "weights": np.array(list(self._weights.values()))}

@@ -38,7 +38,9 @@ def observe(home: Home, conversation: Conversation, message: Message, pastes: Se
         found += _read_own_words(filing, conversation, own_words)
         if home.settings.is_on("remember") and _holds_facts(home, message, ranges):
             found.append(Note(NoteType.PASTED, data={"ranges": ranges}))
-    return found if chat.temporary else notes.store(message.id, found)
+    if chat.temporary:
+        return [replace(note, message_id=message.id) for note in found]
+    return notes.store(message.id, found)
 
 
 def _commands(text: str, ranges: Sequence[pasted.Range]) -> list[Command]:

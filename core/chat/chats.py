@@ -4,13 +4,12 @@ from collections import defaultdict
 from dataclasses import fields, replace
 from typing import Any
 
-from peewee import SQL, fn
+from peewee import fn
 
 from core import worlds
 from core.chat.model import Chat
 from core.errors import NotFoundError
 from core.memory import writer
-from core.recall import keywords
 from core.store.database import scrub, transaction
 from core.store.tables import ChatRow, ChatScopeRow, EvidenceRow, MessageRow
 
@@ -33,9 +32,7 @@ def of_message(message_id: int) -> Chat:
 def recent(limit: int | None = None, search: str = "") -> list[Chat]:
     query = ChatRow.select().order_by(ChatRow.updated_at.desc(), ChatRow.id.desc()).limit(limit)
     if search.strip():
-        matching = SQL("(SELECT rowid FROM message_words WHERE message_words MATCH ?)", [keywords.all_of(search)])
-        in_text = ChatRow.id.in_(MessageRow.select(MessageRow.chat_id).where(MessageRow.id.in_(matching)))
-        query = query.where(in_text | (fn.instr(fn.lower(ChatRow.title), search.strip().lower()) > 0))
+        query = query.where(fn.instr(fn.lower(ChatRow.title), search.strip().lower()) > 0)
     return _load(query)
 
 

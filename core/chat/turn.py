@@ -16,10 +16,13 @@ from core.context.builder import Context, build
 from core.errors import HeedfulError
 from core.home import Home
 from core.learning import corrections, routing
+from core.learning.trainer import LEARNERS
 from core.memory import writer
+from core.memory.reader import reader_for
 from core.models.provider import ModelFacts
 from core.store.tables import ExampleRow
 from core.text import storable
+from learners.network import shipped
 
 EDITED = "Its message was edited"
 _MEMORY_COMMANDS = ("/remember", "/forget", "/recall")
@@ -49,6 +52,11 @@ def edit(home: Home, conversation: Conversation, message_id: int, text: str) -> 
     return _atomically(home, conversation, lambda: _rehear(home, conversation, message_id, text))
 
 
+def prompt(conversation: Conversation, text: str) -> Heard:
+    """A message in the app's words rather than the user's, so nothing is remembered or learned from it."""
+    return Heard(conversation.add(Message("user", text, copied=True)), ())
+
+
 def preview(home: Home, conversation: Conversation, said: Said, model: ModelFacts) -> Context:
     """What sending this would send. The turn is rehearsed, since what it says may itself replace a memory."""
     rehearsal = conversation.copy()
@@ -64,10 +72,16 @@ async def take(home: Home, conversation: Conversation, hear: Callable[[], Heard]
     """`hear` is a `tell`, an `edit`, or a `rewind` to answer again."""
     heard = await home.call(hear)
     yield heard
-    if not heard.message.text.lstrip().lower().startswith(_MEMORY_COMMANDS):
+    if wants_answer(heard):
         async with aclosing(answer(home, conversation, heard.message)) as events:
             async for event in events:
                 yield event
+
+
+def wants_answer(heard: Heard) -> bool:
+    """A slash command, or a bare "remember that", is for the app alone."""
+    is_command = heard.message.text.lstrip().lower().startswith(_MEMORY_COMMANDS)
+    return not is_command and [note.type for note in heard.notes] != [notes.NoteType.DRAFT]
 
 
 def _check(text: str) -> None:
@@ -113,3 +127,12 @@ def _rehear(home: Home, conversation: Conversation, message_id: int, text: str) 
     if conversation.chat.title == title_for(old.text):
         conversation.change(title=title_for(message.text))
     return Heard(message, tuple(observe(home, conversation, message)))
+
+
+def warm_up(home: Home, conversation: Conversation) -> None:
+    """Loads all that a turn needs, so that the first one is as quick as the rest."""
+    for name in ("clauses", "facts", "corrections", "replacement", "requests"):
+        shipped(home.encoder.name, name)
+    home.index.view(reader_for(home.settings, conversation.chat.world_ids, personal=conversation.chat.personal))
+    for kind in LEARNERS.values():
+        home.trainer.trained(kind)

@@ -65,7 +65,9 @@ def build(home: Home, conversation: Conversation, message: Message, model: Model
 
     messages = [{"role": "system", "content": system}, *(_wire(m, m.content, model) for m in history)]
     messages += [_wire(message, content, model)] if content else []
-    options = {key: value for source in (*worlds.scopes(chat.world_ids), chat) for key, value in source.options.items()}
+    options = {
+        key: value for world in worlds.scopes(chat.world_ids) for key, value in world.options.items()
+    } | chat.options
     wants_earlier = picks.request == "earlier" and not picks.matched
     problem = _problem(message, model, parts["message"], room)
     return Context(

@@ -157,7 +157,8 @@ def _learn(home: Home, chat: Chat, three: list[CorrectionRow], where: list[world
     style, requests = three[0].style, {row.request for row in three}
     request = requests.pop() if len(requests) == 1 else ""
     text = styles.preference_text(style, request, quote)
-    states, outdated = {}, {}
+    states: dict[int, State] = {}
+    outdated: dict[int, Card] = {}
     for world in where:
         held = _styled(home, chat, world.id)
         rivals = [card for card in held if styles.conflict(style, request, card.style, card.request)]

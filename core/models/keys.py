@@ -24,7 +24,7 @@ def get(provider: str, url: str) -> str | None:
     if key := os.environ.get(variable(provider), "").strip():
         return _checked(key)
     try:
-        return _with_keyring(lambda ring: ring.get_password(SERVICE, url), provider)
+        return str(_with_keyring(lambda ring: ring.get_password(SERVICE, url), provider) or "") or None
     except HeedfulError:
         return None
 

@@ -12,7 +12,7 @@ from core.models.provider import Progress
 from core.models.server import private_program
 
 DOWNLOAD_SIZE = "about 25 MB"
-GPU_HINT = "For an NVIDIA or AMD graphics card, use the installer at ollama.com instead."
+GPU_HINT = "With an NVIDIA or AMD card, install from ollama.com instead."
 
 
 async def install() -> AsyncGenerator[Progress, None]:

@@ -12,7 +12,7 @@ from core.secrets import mask
 from core.store.tables import ChatRow, ChatScopeRow, EvidenceRow, MessageRow, UsageRow
 from core.text import one_line
 
-_WORDS = Table("message_words", ("rowid", "rank"), alias="message_words")
+_WORDS: Any = Table("message_words", ("rowid", "rank"), alias="message_words")
 _LENGTH = 320
 
 

@@ -27,7 +27,7 @@ def open_store(folder: Path) -> None:
     if not path.exists():
         path.touch(mode=0o600)  # SQLite gives its side files the same mode
     close_store()
-    db.initialize(SqliteDatabase(path, pragmas=_PRAGMAS, timeout=_LOCK_WAIT_SECONDS))
+    db.initialize(SqliteDatabase(str(path), pragmas=_PRAGMAS, timeout=_LOCK_WAIT_SECONDS))
     if pending_migrations(db):
         with exclusive(folder / ".migration.lock"):
             _migrate(folder)

@@ -51,6 +51,15 @@ class JsonField(_Field):
 
 
 class Row(Model):
+    if TYPE_CHECKING:
+
+        @classmethod
+        def select(cls, *fields: Any) -> Any:
+            """A query can also give tuples and dicts, which peewee's own types do not allow for."""
+
+        @classmethod
+        def replace(cls, *rows: Any, **values: Any) -> Any: ...
+
     class Meta:
         database = db
         legacy_table_names = False

@@ -108,7 +108,7 @@ def edit(session: Session, message: int, text: tuple[str, ...]) -> Result:
 def set_(session: Session, id: int, key: str, value: str) -> Result:
     """Change a chat."""
     conversation = _open(session, id)
-    parse = {"options": parse_options, "title": one_line}.get(key, str)
+    parse = parse_options if key == "options" else one_line if key == "title" else str
     conversation.change(
         **{key.replace("-", "_"): parse_choice(key, value) == "on" if key in _SWITCHES else parse(value)}
     )

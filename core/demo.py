@@ -1,0 +1,63 @@
+"""Sample Worlds for `heedful --demo`, made by telling Heedful things just as a user would."""
+
+import asyncio
+import contextlib
+from datetime import timedelta
+
+from core import clock, worlds
+from core.capture import questions
+from core.chat import turn
+from core.chat.conversation import Conversation
+from core.chat.model import Chat
+from core.chat.notes import NoteType
+from core.errors import HeedfulError
+from core.home import Home
+from core.models.setup import get_encoder
+
+_WORLDS = {
+    "Atlas": "The launch of our booking app",
+    "Kitchen": "Renovating the kitchen at home",
+    "Thesis": "My thesis on soil microbes",
+}
+_EARLIER_ANSWER = "(An earlier answer, left out of this sample.)"
+# World, days ago, and the messages of one chat.
+_CHATS = [
+    ("Atlas", 12, ["The beta launch is in 10 days. What should be on the checklist?", "Too long, keep it short."]),
+    ("Atlas", 11, ["We chose Postgres because the reports need joins.", "Ines owns the billing service."]),
+    ("Kitchen", 9, ["The kitchen budget is 14,000 euros.", "We went with oak worktops because granite was too dear."]),
+    ("Atlas", 8, ["Explain our options for rate limiting.", "That's a wall of text."]),
+    (
+        "Thesis",
+        7,
+        ["My supervisor is Dr Okafor. How do I ask her for more lab time?", "Always cite sources in APA style."],
+    ),
+    ("Kitchen", 6, ["The plumber is coming in 9 days, what do I need to clear out?", "I'm allergic to peanuts."]),
+    ("Atlas", 5, ["How do I write release notes?", "Shorter please.", "The launch depends on the security review."]),
+    (
+        "Kitchen",
+        3,
+        ["The kitchen budget is now 16,500 euros.", "Compare induction and gas hobs.", "Put that in a table."],
+    ),
+    ("Thesis", 2, ["The methods chapter is due in 3 weeks.", "We sequence the samples at the Leeds lab."]),
+    ("Atlas", 1, ["The press release goes out in 5 days. Who should check it?"]),
+]
+
+
+def furnish(home: Home) -> None:
+    with contextlib.suppress(HeedfulError):  # offline, the samples are read on words alone
+        asyncio.run(_fetch_encoder(home))
+    made = {name: worlds.add(name, description=description) for name, description in _WORLDS.items()}
+    for name, days_ago, texts in _CHATS:
+        if name == "Thesis" and days_ago < 5:
+            worlds.change(made[name], "review-first", "on")
+        conversation = Conversation(Chat((made[name].id,), picked=True))
+        for number, text in enumerate(texts):
+            said = turn.Said(text, at=clock.now() - timedelta(days=days_ago), after=_EARLIER_ANSWER if number else None)
+            for note in turn.tell(home, conversation, said).notes:
+                if note.type is NoteType.QUESTION:
+                    questions.decide(home, note.id, questions.Answer.REMEMBER)
+
+
+async def _fetch_encoder(home: Home) -> None:
+    async for _ in get_encoder(home):
+        pass

@@ -1,0 +1,46 @@
+"""The questions of About you's guided set-up."""
+
+from dataclasses import dataclass
+
+from core.errors import RefusedError
+from core.home import Home
+from core.memory import actions, cards, writer
+from core.memory.model import Card, Pane
+from core.worlds import ABOUT_YOU
+
+
+@dataclass(frozen=True)
+class Question:
+    asks: str
+    lead: str
+    example: str
+
+
+QUESTIONS = (
+    Question("What should Heedful call you?", "My name: ", "Sam"),
+    Question("What do you do?", "My work: ", "Freelance designer"),
+    Question("Where do you live?", "Where I live: ", "Porto"),
+    Question("How do you like answers?", "How I like answers: ", "Short, with an example"),
+)
+
+
+def _card(question: Question) -> Card | None:
+    return next((card for card in cards.in_pane([ABOUT_YOU], Pane.MEMORY) if card.text.startswith(question.lead)), None)
+
+
+def current_answer(question: Question) -> str:
+    card = _card(question)
+    return card.text.removeprefix(question.lead) if card else ""
+
+
+def answer(home: Home, question: Question, text: str) -> None:
+    if not text.strip():
+        return
+    if card := _card(question):
+        actions.edit(home, card.id, question.lead + text.strip())
+        return
+    stored, refused = actions.add(home, [question.lead + text.strip()], [ABOUT_YOU], "The set-up of About you")
+    if refused:
+        raise RefusedError(refused[0].reason)
+    if question is QUESTIONS[-1]:  # it bears on every answer
+        writer.set_pinned(stored[0].id, True)

@@ -1,0 +1,124 @@
+"""The app: its theme and keys, and the way between its screens."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from typing import Any
+
+from rich.text import Text
+from textual.app import App, SystemCommand
+from textual.binding import Binding
+from textual.notifications import SeverityLevel
+from textual.screen import ModalScreen, Screen
+from textual.worker import Worker
+
+from core.chat.model import Chat
+from core.faults import explain
+from core.home import Home
+from core.logs import report
+from core.store.database import STORE_ERRORS, revision
+from core.text import printable
+from tui import commands
+from tui.screens.chat.screen import ChatScreen
+from tui.theme import THEMES
+
+WATCH_SECONDS = 0.5
+
+
+class HeedfulApp(App[None]):
+    TITLE = "Heedful"
+    CSS_PATH = ["app.tcss", "screens/chat/chat.tcss"]
+    BINDINGS = [
+        Binding("f1", "help", "Help", id="app.help"),
+        Binding("ctrl+p", "command_palette", "Commands", id="app.commands", show=False, priority=True),
+        Binding("ctrl+q", "quit", "Quit", id="app.quit", show=False, priority=True),
+    ]
+
+    def __init__(self, home: Home, chat: Chat) -> None:
+        super().__init__()
+        self.home = home
+        self.chat_screen = ChatScreen(chat)
+        self._revision = revision()
+        for theme in THEMES:
+            self.register_theme(theme)
+        chosen = home.settings.get("theme")
+        self.theme = chosen if chosen in self.available_themes else THEMES[0].name
+        self.animation_level = "none"
+
+    def get_default_screen(self) -> Screen[Any]:
+        return self.chat_screen
+
+    def on_mount(self) -> None:
+        if keymap := self.home.settings.table("keys"):
+            self.set_keymap(dict(commands.flatten(keymap)))
+        self.theme_changed_signal.subscribe(self, lambda _: self.start(self._save_theme))
+        self.set_interval(WATCH_SECONDS, self.watch_store)
+
+    async def _save_theme(self) -> None:
+        if self.theme != self.home.settings.get("theme"):
+            await self.home.call(self.home.settings.set, "theme", self.theme)
+
+    def watch_store(self) -> None:
+        """Shows what changed in memory, whichever process changed it."""
+        try:
+            current = revision()
+        except STORE_ERRORS:
+            return  # whatever the user does next will meet the same fault, and explain it
+        if current != self._revision:
+            self._revision = current
+            for screen in self.screen_stack:
+                if refresh := getattr(screen, "memory_changed", None):
+                    refresh()
+
+    def start(self, work: Callable[[], Awaitable[None]], group: str = "tasks") -> Worker[None]:
+        async def guarded() -> None:
+            try:
+                await work()
+            except Exception as error:
+                if self.is_running and not self._exit:
+                    self.tell(explain(error) or report(self.home.folder, error), "error")
+            self.watch_store()
+
+        return self.run_worker(guarded, group=group, description="")
+
+    def tell(self, text: str, severity: SeverityLevel = "information") -> None:
+        self.notify(printable(text), severity=severity, markup=False, timeout=4 + len(text) / 20)
+
+    def copy(self, text: str) -> None:
+        from tui.clipboard import copy_locally
+
+        self.copy_to_clipboard(text)  # OSC 52, which also works over SSH
+        self.run_worker(partial(copy_locally, text), thread=True, description="")
+        self.tell("Copied.")
+
+    def key_for(self, binding_id: str, default: str) -> str:
+        return self.get_key_display(Binding(self._keymap.get(binding_id, default).split(",")[0], ""))
+
+    def back_to_chat(self) -> None:
+        while len(self.screen_stack) > 1:
+            self.pop_screen()
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for command in commands.available(self.chat_screen):
+            if command.action:
+                yield SystemCommand(command.title, f"/{command.name}", partial(self.perform, command))
+
+    def perform(self, command: commands.Command, argument: str = "") -> None:
+        self.back_to_chat()
+        owner = self.chat_screen.deeds
+        getattr(owner, command.action)(*[argument] * bool(command.argument and argument))
+
+    def action_help(self) -> None:
+        from tui.screens.help import HelpScreen
+
+        if not isinstance(self.screen, HelpScreen):
+            self.push_screen(HelpScreen(self.screen, with_commands=not isinstance(self.screen, ModalScreen)))
+
+    async def action_quit(self) -> None:
+        await self.chat_screen.wind_down()
+        self.exit()
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, which hold the user's text."""
+        error = self._exception or RuntimeError()
+        self._exit_renderables.append(Text(printable(explain(error) or report(self.home.folder, error))))
+        self._close_messages_no_wait()

@@ -1,0 +1,32 @@
+"""Starts the app."""
+
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from core import worlds
+from core.chat.model import Chat
+from core.home import Home
+from core.settings import SETTINGS
+from tui.app import HeedfulApp
+
+
+def launch(world_names: Sequence[str], model: str, *, demo: bool = False) -> None:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="heedful-demo-"))) if demo else None
+        home = stack.enter_context(closing(Home(folder)))
+        for key in SETTINGS:  # a broken file is explained here, in plain text, rather than inside the app
+            home.settings.get(key)
+        if demo:
+            from core.demo import furnish
+
+            print("Making sample Worlds…", file=sys.stderr)
+            furnish(home)
+        world_ids = worlds.find_open(world_names) if world_names else worlds.starting(Path.cwd())
+        picked = bool(world_names or worlds.bound_to(Path.cwd()))
+        app = HeedfulApp(home, Chat(world_ids, model=model, picked=picked))
+        app.run()
+    if app.return_code:
+        sys.exit(app.return_code)

@@ -1,0 +1,229 @@
+"""What the commands and keys of the chat screen do. Those that concern one message are in `message_deeds`."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from core import worlds
+from core.chat import attachments, chats, drafts, moving, transcript, turn
+from core.chat.conversation import converse
+from core.chat.model import Attachment, Chat
+from core.errors import HeedfulError
+from core.learning import suggestions
+from core.learning.suggestions import Suggestion
+from core.models.options import OPTIONS, parse_options, spell_options
+from core.text import fold, one_line
+from tui import safe
+from tui.screens.chat.message_deeds import MessageDeeds
+from tui.screens.dialogs import Accept, Dialog, Editor, Prompt, confirm
+from tui.tasks import current_app, task
+from tui.widgets.action_line import Action, ActionLine
+
+
+class Deeds(MessageDeeds):
+    async def send(
+        self, text: str, files: tuple[Attachment, ...], pastes: Sequence[str], shown: Sequence[Suggestion]
+    ) -> None:
+        screen, home, conversation = self.screen, self.home, self.conversation
+        await screen.save_draft()
+        if not await screen.runner.run(partial(turn.tell, home, conversation, turn.Said(text, files, pastes))):
+            screen.composer.put(
+                f"{text}\n{screen.composer.text}".rstrip("\n")
+            )  # it was not stored, so it must not be lost
+            screen.attach(list(files))
+        elif taken := next((suggestion for suggestion in shown if fold(suggestion.text) == fold(text)), None):
+            self._taken = partial(suggestions.teach, home, conversation, taken, shown)
+
+    async def offer_suggestions(self) -> None:
+        screen, conversation = self.screen, self.conversation
+        if taken := self._taken:  # learned after the answer, so that the request is not kept waiting
+            self._taken = None
+            await self.home.call(taken)
+        found = await self.home.call(suggestions.suggest, self.home, conversation)
+        screen.composer.prompts = await self.home.call(drafts.earlier_prompts)
+        if conversation is not self.conversation:
+            return
+        screen.composer.suggestions = found
+        latest = screen.transcript.latest
+        await screen.make_way()
+        if (
+            found.follow_ups
+            and latest
+            and latest.is_attached
+            and latest.views[-1].message.role == "assistant"
+            and latest.views[-1].message.id
+        ):
+            take = [partial(self._follow_up, suggestion, found.follow_ups) for suggestion in found.follow_ups]
+            actions = [Action(one_line(s.text, 22), str(n + 1), take[n]) for n, s in enumerate(found.follow_ups)]
+            screen.follow_ups = ActionLine(safe.muted("›"), safe.muted("Follow up:"), actions)
+            screen.follow_ups.add_class("follow-ups")
+            await latest.mount(screen.follow_ups)
+
+    @task
+    async def _follow_up(self, taken: Suggestion, offered: Sequence[Suggestion]) -> None:
+        self.screen.composer.focus()
+        await self.send(taken.text, (), (), offered)
+
+    def new_chat(self, **kind: Any) -> None:
+        chat = self.conversation.chat
+        self.screen.open(
+            Chat(worlds.still_open(chat.world_ids), model=chat.model, picked=chat.picked and chat.id is None, **kind)
+        )
+
+    def new_temporary(self) -> None:
+        self.new_chat(temporary=True)
+
+    def new_scenario(self) -> None:
+        self.new_chat(scenario=True)
+
+    def show_chats(self, search: str = "") -> None:
+        from tui.screens.chats import ChatsScreen
+
+        current_app().push_screen(ChatsScreen(search))
+
+    def show_worlds(self) -> None:
+        from tui.screens.worlds.screen import WorldsScreen
+
+        current_app().push_screen(WorldsScreen(self.conversation.chat.world_ids[0]))
+
+    def show_context(self) -> None:
+        from tui.screens.context import ContextScreen
+
+        current_app().push_screen(
+            ContextScreen(self.conversation, self.screen.composer.text, tuple(self.screen.attachments))
+        )
+
+    def show_learning(self) -> None:
+        from tui.screens.learning import LearningScreen
+
+        current_app().push_screen(LearningScreen())
+
+    @task
+    async def show_settings(self) -> None:
+        from tui.screens.settings import SettingsScreen
+
+        await SettingsScreen().ask()
+        self.screen.show_chat()
+        self.screen.suggest()
+
+    @task
+    async def guide_about_you(self) -> None:
+        from tui.screens.about_you import guide
+
+        await guide()
+
+    def choose_theme(self) -> None:
+        current_app().search_themes()
+
+    def show_help(self) -> None:
+        current_app().action_help()
+
+    @task
+    async def quit(self) -> None:
+        await current_app().action_quit()
+
+    @task
+    async def choose_world(self, name: str = "") -> None:
+        from tui.screens.scope_picker import WorldMenu
+
+        chosen = worlds.find_open([name]) if name else await WorldMenu(self.conversation).ask()
+        if chosen:
+            await self.home.call(moving.move, self.home, self.conversation, chosen)
+        await self.screen.refresh_notes()
+        self.screen.suggest()
+
+    @task
+    async def choose_model(self, name: str = "") -> None:
+        from tui.screens.models import ModelsScreen
+
+        if name := name or await ModelsScreen().ask() or "":
+            await self.use_model(name)
+        else:
+            self.screen.setup.check()
+
+    async def use_model(self, name: str) -> None:
+        await self.home.models.ready(name)
+        await self.home.call(self.home.settings.set, "model", name)
+        await self._change(model=name)
+        self.screen.setup.check()
+
+    @task
+    async def attach(self, path: str = "") -> None:
+        async def accept(typed: str) -> None:
+            file = await self.home.call(attachments.attach, Path(typed.strip().strip("\"'")))
+            self.screen.attach([*self.screen.attachments, file])
+
+        await _given_or_asked(
+            path, accept, Prompt("Attach a file", "A text file, or an image for a model that sees.", accept=accept)
+        )
+
+    @task
+    async def open_editor(self) -> None:
+        from tui.editor import edit_outside
+
+        self.screen.composer.put(edit_outside(current_app(), self.screen.composer.text))
+
+    @task
+    async def set_system(self, text: str = "") -> None:
+        async def accept(typed: str) -> None:
+            await self._change(system_prompt=typed.strip())
+
+        await _given_or_asked(
+            text, accept, Editor("This chat's system prompt", self.conversation.chat.system_prompt, accept)
+        )
+
+    @task
+    async def set_options(self, text: str = "") -> None:
+        async def accept(typed: str) -> None:
+            await self._change(options=parse_options(typed))
+
+        current = spell_options(self.conversation.chat.options)
+        await _given_or_asked(
+            text,
+            accept,
+            Prompt("This chat's model options", f"NAME=VALUE, with: {', '.join(OPTIONS)}", current, accept),
+        )
+
+    @task
+    async def rename(self, title: str = "") -> None:
+        async def accept(typed: str) -> None:
+            await self._change(title=one_line(typed, 200))
+
+        await _given_or_asked(
+            title, accept, Prompt("Rename this chat", value=self.conversation.chat.title, accept=accept)
+        )
+
+    @task
+    async def export(self, path: str = "") -> None:
+        async def accept(typed: str) -> None:
+            current_app().tell(f"Saved {await self.home.call(transcript.save, self.conversation, Path(typed.strip()))}")
+
+        words, name = (
+            "Markdown, or JSON if the name ends in .json.",
+            f"chat-{self.conversation.chat.id or 'temporary'}.md",
+        )
+        await _given_or_asked(path, accept, Prompt("Save this chat", words, name, accept))
+
+    @task
+    async def delete(self) -> None:
+        chat = self.conversation.chat
+        if chat.id is None and not chat.temporary:
+            raise HeedfulError("This chat has not been stored yet.")
+        if await confirm("Delete this chat?", "What was remembered from it stays.", "Delete"):
+            await self.screen.runner.stop()
+            await self.screen.switch_to(converse(Chat(worlds.still_open(chat.world_ids), model=chat.model)))
+            if chat.id is not None:
+                await self.home.call(chats.delete, chat.id)
+            self.screen.show_chat()
+
+    async def _change(self, **changes: Any) -> None:
+        await self.home.call(self.conversation.change, **changes)
+        self.screen.show_chat()
+
+
+async def _given_or_asked(given: str, accept: Accept, dialog: Dialog[str]) -> None:
+    if given:
+        await accept(given)
+    else:
+        await dialog.ask()

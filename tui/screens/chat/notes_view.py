@@ -1,0 +1,99 @@
+"""The lines under one answer."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from textual.content import Content
+from textual.containers import VerticalGroup
+
+from core.chat.notes import Note, NoteType
+from core.memory.model import State
+from tui import phrases, safe
+from tui.screens.chat.note_actions import NoteActions
+from tui.widgets.action_line import Action, ActionLine
+
+UNFOLDED = 3
+_GONE_WHEN_CLOSED = (NoteType.ROUTE, NoteType.PASTED, NoteType.PASSAGES, NoteType.CHOOSE, NoteType.DRAFT)
+
+
+class NoteLine(ActionLine):
+    def __init__(self, note: Note, doer: NoteActions) -> None:
+        self.note = note
+        actions = doer.actions_for(note)
+        asking = (
+            not note.closed
+            and not note.memory
+            and note.type in (NoteType.QUESTION, NoteType.SECRET, *_GONE_WHEN_CLOSED)
+        )
+        held = note.memory is not None and note.memory.state is not State.SET_ASIDE
+        mark, colour = ("?", "$accent") if asking else ("✓", "$success") if held else ("·", safe.MUTED)
+        mark = "!" if asking and note.type is NoteType.SECRET else mark
+        stacked = len([action for action in actions if not action.quiet]) > 1 and note.type is not NoteType.ROUTE
+        super().__init__(safe.plain(mark, colour), _words(note, doer, colour, stacked), actions, stacked=stacked)
+        self.set_class(asking, "asking")
+
+
+def _words(note: Note, doer: NoteActions, colour: str, stacked: bool) -> Content:
+    phrase = phrases.describe(note, turns_on_about_you=doer.turns_on_about_you(note))
+    is_quiet = colour == safe.MUTED and note.type is not NoteType.NOTICE
+    head = safe.joined(" ", safe.plain(phrase.lead, colour), safe.plain(phrase.text, safe.MUTED if is_quiet else ""))
+    listed = [safe.muted(f"{n}. ") + safe.line(text, limit=240) for n, text in enumerate(doer.listing(note), start=1)]
+    return safe.joined("\n", safe.joined("\n" if stacked else " · ", head, safe.muted(phrase.detail)), *listed)
+
+
+class NotesView(VerticalGroup):
+    def __init__(self, doer: NoteActions) -> None:
+        super().__init__()
+        self._doer = doer
+        self._notes: Sequence[Note] = ()
+        self._unfolded = False
+        self._more: ActionLine | None = None
+        self.lines: list[NoteLine] = []
+
+    async def show(self, notes: Sequence[Note]) -> None:
+        async with self.lock:
+            if notes == self._notes:
+                return
+            self._notes = notes
+            focused = next((n for n, line in enumerate(self.lines) if line.has_focus), None)
+            self.lines = [
+                NoteLine(note, self._doer) for note in notes if not (note.closed and note.type in _GONE_WHEN_CLOSED)
+            ]
+            self._more = None
+            if len(self.lines) > UNFOLDED and not self._unfolded:
+                unfold = Action("Show", "s", partial(self._fold, unfolded=True))
+                self._more = ActionLine(safe.muted("…"), safe.muted(f"{len(self.lines) - UNFOLDED} more"), [unfold])
+            with self.app.batch_update():
+                await self.remove_children()
+                await self.mount_all([*self.lines, *filter(None, [self._more])])
+            self._fold()
+            if focused is not None and self.lines:
+                self.lines[min(focused, len(self.lines) - 1)].focus()
+
+    def targets(self) -> dict[str, NoteLine]:
+        """The first open question or offer, and the last receipt."""
+        found: dict[str, NoteLine] = {}
+        for line in sorted(self.lines, key=lambda line: line.note.type is not NoteType.QUESTION):
+            for shortcut in ("chat.remember", "chat.not-now", "chat.accept"):
+                is_later_question = line.note.type is NoteType.QUESTION and found.get("chat.remember", line) is not line
+                if line.action_for(shortcut) and not is_later_question:
+                    found.setdefault(shortcut, line)
+        receipts = sorted(
+            (line for line in self.lines if line.action_for("chat.undo")), key=lambda line: bool(line.note.memory)
+        )
+        return found | ({"chat.undo": receipts[-1]} if receipts else {})
+
+    def aim(self, on: bool) -> None:
+        targets = self.targets() if on else {}
+        for line in self.lines:
+            line.aim({shortcut for shortcut, target in targets.items() if target is line})
+        self._fold()
+
+    def _fold(self, *, unfolded: bool = False) -> None:
+        self._unfolded |= unfolded
+        shown = sorted(self.lines, key=lambda line: not line.aimed)[: None if self._unfolded else UNFOLDED]
+        for line in self.lines:
+            line.display = line in shown
+        if self._more and self._unfolded and self._more.display:
+            self._more.display = False
+            self.lines[UNFOLDED].focus()

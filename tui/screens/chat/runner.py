@@ -1,0 +1,152 @@
+"""Plays a turn's events onto the chat screen."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import aclosing, suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.worker import Worker, WorkerError
+
+from core.chat import branching, events, turn
+from core.chat.notes import NoteType
+from core.errors import NoModelError
+from core.models import cloud
+from tui import safe
+from tui.screens.chat.messages import AnswerView
+from tui.screens.chat.turn_view import TurnView
+from tui.screens.dialogs import Choice
+from tui.tasks import current_app, current_home
+from tui.widgets.action_line import Action, ActionLine
+
+if TYPE_CHECKING:
+    from tui.screens.chat.screen import ChatScreen
+
+
+class Runner:
+    def __init__(self, screen: "ChatScreen") -> None:
+        self.screen = screen
+        self._worker: Worker[None] | None = None
+        self._heard = asyncio.Event()
+
+    @property
+    def is_running(self) -> bool:
+        return self._worker is not None and not self._worker.is_finished
+
+    async def stop(self) -> None:
+        """Returns once the message and any partial answer are stored."""
+        if self._worker and self.is_running:
+            await self._heard.wait()
+            if not self._worker.is_cancelled:
+                self._worker.cancel()
+            with suppress(WorkerError):
+                await self._worker.wait()
+
+    async def run(self, hear: Callable[[], events.Heard], *, rewinds: bool = False) -> bool:
+        """Starts the turn, and returns as soon as it is known whether the message was stored."""
+        await self.stop()
+        heard = self._heard = asyncio.Event()
+        stored: list[bool] = []
+        self._worker = current_app().start(partial(self._play, hear, rewinds, heard, stored), "turn")
+        await heard.wait()
+        return bool(stored)
+
+    async def _play(
+        self, hear: Callable[[], events.Heard], rewinds: bool, heard: asyncio.Event, stored: list[bool]
+    ) -> None:
+        home, screen = current_home(), self.screen
+        conversation, answer = screen.conversation, None
+        showing: asyncio.Task[tuple[TurnView, AnswerView | None]] | None = None
+        try:
+            async with aclosing(turn.take(home, conversation, hear)) as happening:
+                async for event in happening:
+                    if isinstance(event, events.Heard):
+                        stored.append(True)
+                        showing = asyncio.create_task(self._show(event, rewinds))  # the request need not wait for it
+                        heard.set()
+                    elif isinstance(event, events.Asked):
+                        if not await self._may_send(event):
+                            break
+                    else:
+                        assert showing
+                        view, answer = await asyncio.shield(showing)
+                        await self._draw(event, view, answer)
+        finally:
+            heard.set()
+            if showing and screen.is_attached:
+                await self._settle(*await showing)
+
+    async def _show(self, event: events.Heard, rewinds: bool) -> tuple[TurnView, AnswerView | None]:
+        screen = self.screen
+        await screen.make_way()
+        if rewinds:
+            await screen.transcript.load()
+        view = await screen.transcript.append(event.message, event.notes)
+        screen.show_chat()
+        for note in event.notes:
+            if note.type is NoteType.DRAFT and not rewinds:
+                screen.note_actions.write_draft(note)
+        return view, await view.begin_answer() if turn.wants_answer(event) else None
+
+    async def _may_send(self, event: events.Asked) -> bool:
+        home, model = current_home(), event.context.model
+        self.screen.status.show_model(model)
+        self.screen.status.notices = event.context.notices
+        if not cloud.needs_notice(home.settings, model):
+            return True
+        choice = await Choice(
+            "A cloud model", cloud.notice(model), {"enter": "Send", "o": "Turn that off, and send"}
+        ).ask()
+        if choice:
+            await home.call(cloud.mark_noticed)
+        if choice == "o":
+            await home.call(home.settings.set, "cloud-memory", "off")
+            again = partial(branching.rewind, self.screen.conversation)
+            current_app().start(partial(self._again, again))
+        return choice == "enter"
+
+    async def _again(self, hear: Callable[[], events.Heard]) -> None:
+        await self.run(hear, rewinds=True)
+
+    async def _draw(self, event: events.Event, view: TurnView, answer: AnswerView | None) -> None:
+        if isinstance(event, events.Streamed) and answer:
+            answer.extend(event.text, event.thinking)
+        elif isinstance(event, events.Failed):
+            await view.mount(self._failure(event), before=view.notes)
+            if isinstance(event.error, NoModelError):
+                self.screen.setup.check()
+
+    def _failure(self, event: events.Failed) -> ActionLine:
+        no_model = isinstance(event.error, NoModelError)
+        said = (
+            str(event.error)
+            .replace("Run `heedful setup`", "Use Set up below")
+            .replace("run `heedful setup`", "use Set up below")
+        )
+        lines = [
+            safe.plain("No model is answering. " if no_model else "", "$warning")
+            + safe.plain(said, safe.MUTED if no_model else "$error")
+        ]
+        if event.memories:
+            lines += [
+                safe.plain("From memory:"),
+                *(safe.muted("• ") + safe.line(card.text) for card in event.memories[:6]),
+            ]
+        line = ActionLine(
+            safe.plain("!", "$warning"),
+            safe.joined("\n", *lines),
+            [Action("Retry", "r", self.screen.deeds.retry, quiet=no_model)],
+        )
+        return line
+
+    async def _settle(self, view: TurnView, answer: AnswerView | None) -> None:
+        last = self.screen.conversation.last()
+        if answer and answer.is_attached:
+            if last and last.role == "assistant" and last.id > view.first.id:
+                await answer.finish(last)
+                self.screen.status.show_usage(last)
+            else:
+                view.views.remove(answer)
+                await answer.remove()
+        await self.screen.refresh_notes()
+        self.screen.suggest()

@@ -1,0 +1,265 @@
+"""The chat screen: what it is made of, and which chat it shows."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.screen import Screen
+from textual.timer import Timer
+from textual.widgets import Footer, Static
+
+from core import worlds
+from core.chat import drafts
+from core.chat.conversation import Conversation, converse
+from core.chat.model import Attachment, Chat
+from core.errors import NotFoundError
+from core.home import Home
+from tui import commands, safe
+from tui.screens.chat.composer import Composer
+from tui.screens.chat.setup_line import SetupLine
+from tui.screens.chat.status_bar import StatusBar
+from tui.screens.chat.transcript import Transcript
+from tui.screens.chat.welcome import Welcome
+from tui.tasks import current_app, current_home, task
+from tui.widgets.action_line import SHORTCUTS, ActionLine
+
+if TYPE_CHECKING:
+    from tui.screens.chat.deeds import Deeds
+    from tui.screens.chat.note_actions import NoteActions
+    from tui.screens.chat.runner import Runner
+
+_SHORTCUT_NAMES = {
+    "chat.remember": "Remember",
+    "chat.not-now": "Not now",
+    "chat.undo": "Undo",
+    "chat.accept": "Take up the offer",
+}
+_MENU_ROWS = 6
+_DRAFT_SECONDS = 0.7
+
+
+class ChatScreen(Screen[None]):
+    AUTO_FOCUS = "Composer"
+    BINDINGS = [
+        Binding("ctrl+t", "deed('new_chat')", "New chat", id="chat.new"),
+        Binding("ctrl+l", "deed('show_chats')", "Chats", id="chat.list"),
+        Binding("ctrl+o", "deed('show_worlds')", "Worlds", id="chat.worlds"),
+        Binding("f2", "deed('choose_world')", "This chat's Worlds", show=False, id="chat.world"),
+        Binding("f3", "deed('choose_model')", "Model", show=False, id="chat.model"),
+        Binding("f4", "deed('show_context')", "Context", id="chat.context"),
+        Binding("f9", "deed('open_editor')", "Write in $EDITOR", show=False, id="chat.editor"),
+        Binding("escape", "escape", "Stop the answer, or return to the composer", show=False, id="chat.stop"),
+        *(Binding(key, f"shortcut('{id}')", _SHORTCUT_NAMES[id], show=False, id=id) for id, key in SHORTCUTS.items()),
+    ]
+
+    def __init__(self, chat: Chat) -> None:
+        super().__init__()
+        self.conversation = converse(chat)
+        self.attachments: list[Attachment] = []
+        self.follow_ups: ActionLine | None = None
+        self._saving: Timer | None = None
+
+    def compose(self) -> ComposeResult:
+        self.home: Home = current_home()
+        self.heading, self.slash_menu, self.attached = (
+            Static(classes="heading"),
+            Static(id="slash-menu"),
+            Static(id="attached"),
+        )
+        self.welcome, self.transcript, self.setup = Welcome(), Transcript(self), SetupLine(self)
+        self.composer, self.status = Composer(), StatusBar(self)
+        self.slash_menu.display = self.attached.display = self.transcript.display = False
+        yield from (
+            self.heading,
+            self.welcome,
+            self.transcript,
+            self.setup,
+            self.slash_menu,
+            self.attached,
+            self.composer,
+            self.status,
+        )
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self.composer.put(drafts.load(self.conversation))
+        self.show_chat()
+        self.call_after_refresh(self.setup.warm_up)
+
+    # These three bring in the heavy modules, which the first paint must not wait for.
+    @cached_property
+    def runner(self) -> "Runner":
+        from tui.screens.chat.runner import Runner
+
+        return Runner(self)
+
+    @cached_property
+    def deeds(self) -> "Deeds":
+        from tui.screens.chat.deeds import Deeds
+
+        return Deeds(self)
+
+    @cached_property
+    def note_actions(self) -> "NoteActions":
+        from tui.screens.chat.note_actions import NoteActions
+
+        return NoteActions(self)
+
+    @task
+    async def open(self, chat: Chat, around: int | None = None) -> None:
+        await self.switch_to(converse(chat), around)
+
+    async def switch_to(self, conversation: Conversation, around: int | None = None) -> None:
+        await self.wind_down()
+        current_app().back_to_chat()
+        other_model = conversation.chat.model != self.conversation.chat.model
+        self.conversation = conversation
+        conversation.refresh()
+        self.composer.reset()
+        self.composer.put(drafts.load(conversation))
+        self.composer.focus()
+        self.attach([])
+        await self.reload(around)
+        if other_model:
+            self.setup.check()
+
+    async def reload(self, around: int | None = None) -> None:
+        await self.transcript.load(around)
+        self.status.show_usage(self.conversation.last("assistant"))
+        self.show_chat()
+        self.suggest()
+
+    def show_chat(self) -> None:
+        chat, is_empty = self.conversation.chat, not self.transcript.turns
+        self.welcome.display, self.transcript.display = is_empty, not is_empty
+        if is_empty:
+            self.welcome.show(chat)
+        self.heading.update(safe.line("" if is_empty else chat.title or "Temporary chat", safe.MUTED))
+        self.status.show()
+        self.aim()
+
+    @task
+    async def memory_changed(self) -> None:
+        await self.refresh_notes()
+
+    async def refresh_notes(self) -> None:
+        try:
+            self.conversation.refresh()
+        except NotFoundError:  # deleted, here or from another process
+            self.open(Chat(worlds.still_open(self.conversation.chat.world_ids)))
+            return
+        chat = self.conversation.chat
+        if chat.id is None and chat.world_ids != (still_open := worlds.still_open(chat.world_ids)):
+            self.conversation.chat = replace(chat, world_ids=still_open)
+        await self.transcript.refresh_notes()
+        self.show_chat()
+        if self.focused is None:
+            self.composer.focus()
+
+    def aim(self) -> None:
+        """Points the one-key actions at the latest turn, and the offer key at set-up if no line wants it."""
+        latest = self.transcript.latest
+        for turn in self.transcript.turns:
+            turn.notes.aim(turn is latest)
+        self.setup.aim(set() if latest and "chat.accept" in latest.notes.targets() else {"chat.accept"})
+
+    def action_shortcut(self, id: str) -> None:
+        latest = self.transcript.latest
+        line: ActionLine = (latest.notes.targets().get(id) if latest else None) or self.setup
+        if line.display and (action := line.action_for(id)):
+            action.run()
+
+    def action_deed(self, name: str) -> None:
+        getattr(self.deeds, name)()
+
+    @task
+    async def action_escape(self) -> None:
+        if not self.composer.has_focus:
+            self.composer.focus()
+            self.transcript.follow()
+        elif self.runner.is_running:
+            await self.runner.stop()
+        else:
+            self.attach([])
+
+    def action_page(self, direction: int) -> None:
+        (self.transcript.scroll_page_up if direction < 0 else self.transcript.scroll_page_down)(animate=False)
+
+    def on_composer_submitted(self, event: Composer.Submitted) -> None:
+        slash = re.match(r"/([a-zA-Z-]+)(?:\s+(.*))?$", event.text, re.DOTALL)
+        command = commands.find(slash[1]) if slash else None
+        if slash and command is None:
+            current_app().tell(
+                f"There is no command /{slash[1]}. Type / to see them, or start with a space to send it as it is."
+            )
+        elif slash and command and command.action:
+            self.composer.reset()
+            current_app().perform(command, slash[2] or "")
+        else:
+            said = event.text, tuple(self.attachments), tuple(self.composer.pastes), self.composer.shown
+            self.composer.reset()
+            self.attach([])
+            self._send(*said)
+
+    @task
+    async def _send(self, *said: Any) -> None:
+        await self.setup.loaded.wait()
+        await self.deeds.send(*said)
+
+    def on_composer_pasted_much(self, event: Composer.PastedMuch) -> None:
+        from core.chat.attachments import from_bytes
+
+        async def attach() -> None:
+            self.attach(
+                [*self.attachments, from_bytes(f"pasted text ({len(event.text):,} characters)", event.text.encode())]
+            )
+
+        current_app().start(attach)
+
+    def attach(self, attachments: list[Attachment]) -> None:
+        self.attachments = attachments
+        self.attached.display = bool(attachments)
+        self.attached.update(
+            safe.line(f"Attached: {', '.join(file.name for file in attachments)}") + safe.muted(" · esc removes")
+        )
+
+    def on_composer_menu_changed(self) -> None:
+        menu, place = self.composer.menu, self.composer.menu_place
+        first = max(0, place - _MENU_ROWS + 1)
+        rows = [
+            safe.plain(
+                f"{'›' if n == place else ' '} /{c.name} {c.argument}".ljust(27), "bold $primary" if n == place else ""
+            )
+            + safe.muted(c.title)
+            for n, c in list(enumerate(menu))[first : first + _MENU_ROWS]
+        ]
+        self.slash_menu.display = bool(menu)
+        self.slash_menu.update(safe.joined("\n", *rows))
+
+    def on_text_area_changed(self) -> None:
+        if self._saving:
+            self._saving.stop()
+        self._saving = self.set_timer(_DRAFT_SECONDS, partial(current_app().start, self.save_draft))
+
+    async def save_draft(self) -> None:
+        with suppress(NotFoundError):
+            await self.home.call(drafts.save, self.conversation, self.composer.text)
+
+    async def wind_down(self) -> None:
+        if "runner" in self.__dict__:
+            await self.runner.stop()
+        await self.save_draft()
+
+    async def make_way(self) -> None:
+        if self.follow_ups:
+            line, self.follow_ups = self.follow_ups, None
+            await line.remove()
+
+    @task
+    async def suggest(self) -> None:
+        await self.setup.loaded.wait()
+        await self.deeds.offer_suggestions()

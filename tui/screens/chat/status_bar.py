@@ -1,0 +1,65 @@
+"""Under the composer: the chat's Worlds and model, and what the last answer used."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widgets import Static
+
+from core import worlds
+from core.chat.model import Message
+from core.text import one_line
+from tui import safe
+from tui.tasks import current_app, current_home
+from tui.widgets.chip import Chip
+
+if TYPE_CHECKING:
+    from core.models.provider import ModelFacts
+    from tui.screens.chat.screen import ChatScreen
+
+
+class StatusBar(Horizontal):
+    def __init__(self, screen: "ChatScreen") -> None:
+        super().__init__()
+        self._chat = screen
+        self._world = Chip("", "", lambda: screen.deeds.choose_world(), id="world")
+        self._model_chip = Chip("", "", lambda: screen.deeds.choose_model(), id="model")
+        self._badges, self._usage = Static(id="badges"), Static(id="usage")
+        self.model: ModelFacts | None = None
+        self.notices: Sequence[str] = ()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._world, self._model_chip, self._badges, self._usage)
+
+    def show(self) -> None:
+        chat, settings, key = self._chat.conversation.chat, current_home().settings, current_app().key_for
+        name = self.model.name if self.model else chat.model or settings.get("model")
+        self._world.relabel(f"{one_line(worlds.names(chat.world_ids), 22)} ▾", key("chat.world", "f2"))
+        self._model_chip.relabel(
+            f"{one_line(name.removesuffix(':latest'), 22) or 'No model'} ▾", key("chat.model", "f3")
+        )
+        badges = ["temporary"] * chat.temporary + ["scenario"] * chat.scenario
+        badges += ["no memory"] * (not chat.use_memory) + ["not adding"] * (not chat.add_memory)
+        if self.model and self.model.remote:
+            badges.append("cloud: memory is sent" if chat.use_memory and settings.is_on("cloud-memory") else "cloud")
+        self._badges.update(safe.plain(" · ".join(badges), "$warning"))
+
+    def show_model(self, model: "ModelFacts | None") -> None:
+        if model != self.model:
+            self.model = model
+            self.show()
+
+    def show_usage(self, answer: Message | None) -> None:
+        stats = answer.stats if answer else {}
+        parts = []
+        if window := stats.get("window"):
+            parts.append(f"{stats.get('prompt', stats['context']) + stats.get('tokens', 0):,} / {window:,}")
+        if stats.get("tokens") and stats.get("seconds"):
+            parts.append(f"{stats['tokens'] / stats['seconds']:.0f} tok/s")
+        cut = (
+            [safe.plain("some left out", "$warning")]
+            if answer and any("No room" in notice for notice in self.notices)
+            else []
+        )
+        self._usage.update(safe.joined(" · ", *cut, *map(safe.plain, parts)))

@@ -1,0 +1,107 @@
+"""The home screen, shown while a chat is still empty."""
+
+from collections.abc import Callable
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import OptionList, Static
+
+from core import clock, worlds
+from core.chat import chats
+from core.chat.model import Chat
+from core.memory.coming_up import coming_up
+from core.memory.model import Pane
+from core.text import counted, one_line
+from tui import phrases, safe
+from tui.tasks import current_app, current_home
+from tui.widgets.list_box import ListBox
+
+Row = tuple[Content, Callable[[], None] | None]
+
+
+class Welcome(Vertical):
+    HELP = "Near deadlines, suggestions that wait in Review, and recent chats. Enter opens one."
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._greeting = Static(id="greeting")
+        self._list: ListBox[Callable[[], None]] = ListBox()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._greeting, self._list)
+
+    def show(self, chat: Chat) -> None:
+        rows = [] if chat.temporary or chat.scenario else self._rows()
+        self._greeting.update(_greeting(chat, is_new=not rows))
+        self._list.show(rows)
+        self._list.display = bool(rows)
+
+    def _rows(self) -> list[Row]:
+        screen, soon = current_app().chat_screen, coming_up(current_home().settings, 3)
+        coming: list[Row] = [
+            (_row(card.text, f"{clock.relative(card.due)} · {phrases.where(card)}"), partial(self._open_card, card.id))
+            for card in soon.deadlines
+            if card.due
+        ]
+        coming += [
+            (_row(f"{counted(count, 'suggestion')} in Review", world.name), partial(self._review, world.id))
+            for world, count in soon.waiting[:2]
+        ]
+        recent: list[Row] = [
+            (
+                _row(
+                    chat.title,
+                    f"{worlds.names(chat.world_ids)} · {clock.relative(chat.updated_at.astimezone().date())}",
+                ),
+                partial(screen.open, chat),
+            )
+            for chat in chats.recent(4)
+        ]
+        sections = [
+            [(safe.plain(title, "bold"), None), *rows, (Content(" "), None)]
+            for title, rows in (("Coming up", coming), ("Recent chats", recent))
+            if rows
+        ]
+        return [row for section in sections for row in section][:-1]
+
+    def _open_card(self, id: int) -> None:
+        from tui.screens.worlds.card_screen import CardScreen
+
+        self.app.push_screen(CardScreen(id))
+
+    def _review(self, world_id: int) -> None:
+        from tui.screens.worlds.screen import WorldsScreen
+
+        self.app.push_screen(WorldsScreen(world_id, Pane.REVIEW))
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        if run := self._list.values[event.option_index]:
+            run()
+
+
+def _row(text: str, detail: str) -> Content:
+    return safe.joined(
+        "  ", safe.plain(one_line(text or "Untitled", max(24, 66 - len(detail)))), safe.line(detail, safe.MUTED)
+    )
+
+
+def _greeting(chat: Chat, *, is_new: bool) -> Content:
+    if chat.temporary:
+        return safe.plain("Temporary chat\n", "bold") + safe.muted(
+            "It can read memory. Nothing is stored, and nothing is learned."
+        )
+    if chat.scenario:
+        return safe.plain("Scenario\n", "bold") + safe.muted(
+            "A what-if. Nothing is remembered; /remember marks an outcome for later."
+        )
+    head = safe.plain("Heedful", "bold $primary") + safe.muted("  remembers what you tell it, on this machine.")
+    if not is_new:
+        return head
+    example = (
+        safe.muted("Mention something that lasts, such as ")
+        + safe.plain("“The launch is on 3 May”")
+        + safe.muted(",\nand ask about it in any later chat.")
+    )
+    return safe.joined("\n\n", head, example, safe.muted("You see all that is remembered, and one key undoes it."))

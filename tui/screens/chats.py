@@ -1,0 +1,115 @@
+"""The list of chats, with search."""
+
+from collections.abc import Iterable
+
+from textual.binding import Binding
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Input, OptionList
+
+from core import clock, worlds
+from core.chat import chats
+from core.chat.model import Chat
+from core.recall.passages import search_chats
+from core.text import one_line
+from tui import safe
+from tui.screens.dialogs import Dialog, Prompt, confirm, row
+from tui.tasks import current_app, current_home, task
+from tui.widgets.list_box import ListBox
+
+Place = tuple[int, int | None]  # a chat, and perhaps a message in it
+_PAGE = 60
+
+
+class ChatsScreen(Dialog[None]):
+    HELP = "Every stored chat. Search looks through titles and through all that was said."
+    BINDINGS = [
+        Binding("slash", "app.focus('Input')", "Search", id="chats.search"),
+        Binding("down", "app.focus('ListBox')", "To the list", show=False),
+        Binding("r", "rename", "Rename", id="chats.rename"),
+        Binding("d,delete", "delete", "Delete", id="chats.delete"),
+    ]
+
+    def __init__(self, search: str = "") -> None:
+        super().__init__("Chats", hint="enter open · / search · r rename · d delete · esc close")
+        self.add_class("wide")
+        self._search = Input(search, "Search every chat (/)", classes="field")
+        self._list: ListBox[Place] = ListBox()
+        self._limit = _PAGE
+
+    def body(self) -> Iterable[Widget]:
+        self._search.styles.margin = (0, 1, 1, 1)
+        return self._search, self._list
+
+    def on_mount(self) -> None:
+        self._list.focus()
+        self._show()
+
+    def on_input_changed(self) -> None:
+        self._list.highlighted = None
+        self._show()
+
+    def on_input_submitted(self) -> None:
+        self._list.action_select()
+
+    @task
+    async def _show(self) -> None:
+        wanted = self._search.value
+        rows = await current_home().call(self._rows, wanted)
+        if wanted == self._search.value:
+            self._list.show(
+                rows
+                or [(safe.muted("No chat matches." if wanted else "No chats yet. They are stored as you go."), None)]
+            )
+
+    def _rows(self, wanted: str) -> list[tuple[Content, Place | None]]:
+        names = {world.id: world.name for world in worlds.all_worlds(archived=True)}
+        rows: list[tuple[Content, Place | None]] = [
+            (_chat_row(chat, names), (chat.id, None)) for chat in chats.recent(self._limit, wanted) if chat.id
+        ]
+        for passage in search_chats(wanted, 30) if wanted.strip() else []:
+            text = safe.joined(
+                "\n", row(passage.title, clock.spell(passage.at)), safe.line(passage.text, safe.MUTED, 160)
+            )
+            rows.append((text, (passage.chat_id, passage.message_id)))
+        return rows
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        if event.option_index >= self._limit - 5:
+            self._limit += _PAGE
+            self._show()
+
+    @task
+    async def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        if place := self._list.values[event.option_index]:
+            current_app().chat_screen.open(chats.get(place[0]), place[1])
+
+    @task
+    async def action_rename(self) -> None:
+        if (place := self._list.current) and (title := await Prompt("Rename", value=chats.get(place[0]).title).ask()):
+            await current_home().call(chats.update, place[0], title=one_line(title, 200))
+            await self._changed()
+
+    @task
+    async def action_delete(self) -> None:
+        if (place := self._list.current) and await confirm(
+            f"Delete “{chats.get(place[0]).title}”?", "What was remembered from it stays.", "Delete"
+        ):
+            screen = current_app().chat_screen
+            if screen.conversation.chat.id == place[0]:
+                await screen.runner.stop()
+            await current_home().call(chats.delete, place[0])
+            await self._changed()
+
+    async def _changed(self) -> None:
+        self._show()
+        await current_app().chat_screen.refresh_notes()
+
+
+def _chat_row(chat: Chat, names: dict[int, str]) -> Content:
+    details = [
+        ", ".join(names[id] for id in chat.world_ids),
+        *["scenario"] * chat.scenario,
+        clock.relative(chat.updated_at.astimezone().date()),
+    ]
+    return row(one_line(chat.title or "Untitled", 46), " · ".join(details))

@@ -1,0 +1,65 @@
+"""Settings."""
+
+from collections.abc import Iterable
+
+from textual.binding import Binding
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import OptionList
+
+from core.settings import SETTINGS, SWITCH
+from tui import safe
+from tui.screens.dialogs import Dialog, Prompt, row, tick
+from tui.tasks import current_app, current_home, task
+from tui.widgets.list_box import ListBox
+
+SECTIONS = {
+    "Memory and learning": ["remember", "learn", "cloud-memory", "tool-suggestions", "tool-personal", "personal"],
+    "Chat": ["context-window", "theme"],
+}
+_NEXT = {"on": "off", "off": "on"}
+_NEXT_PERSONAL = {"off": "on", "on": "paused", "paused": "on"}
+
+
+class SettingsScreen(Dialog[None]):
+    HELP = "Turning something off deletes nothing."
+    BINDINGS = [Binding("space", "change", "Change", id="settings.change")]
+
+    def __init__(self) -> None:
+        super().__init__("Settings", hint="enter change · off deletes nothing · esc close")
+        self._list: ListBox[str] = ListBox()
+
+    def body(self) -> Iterable[Widget]:
+        yield self._list
+
+    def on_mount(self) -> None:
+        self._show()
+
+    def on_screen_resume(self) -> None:
+        self._show()
+
+    def _show(self) -> None:
+        rows: list[tuple[Content, str | None]] = []
+        for title, keys in SECTIONS.items():
+            rows += [(safe.plain(title, "bold"), None), *((_row(key), key) for key in keys), (Content(" "), None)]
+        self._list.show(rows[:-1])
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.action_change()
+
+    @task
+    async def action_change(self) -> None:
+        home, key = current_home(), self._list.current or ""
+        value, save = home.settings.get(key), home.calling(home.settings.set, key)
+        if key == "theme":
+            current_app().search_themes()
+        elif SETTINGS[key].choices:
+            await save((_NEXT if SETTINGS[key].choices == SWITCH else _NEXT_PERSONAL)[value])
+        else:
+            await Prompt(SETTINGS[key].label, value=value, accept=save).ask()
+        self._show()
+
+
+def _row(key: str) -> Content:
+    value = current_app().theme if key == "theme" else current_home().settings.get(key)
+    return row(SETTINGS[key].label, value, tick(value == "on") if SETTINGS[key].choices else "·")

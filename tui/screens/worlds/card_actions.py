@@ -1,0 +1,85 @@
+"""What can be done to one card or to a selection, from a pane or from the card itself."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from textual.binding import Binding
+
+from core.memory import actions, cards, writer
+from core.memory.model import Card, State
+from core.text import counted, one_line
+from tui import phrases
+from tui.screens.dialogs import Editor, confirm
+from tui.screens.scope_picker import ScopePicker
+from tui.tasks import current_app, current_home
+
+KEYS = {
+    "remember": "r",
+    "edit": "e",
+    "set_aside": "s",
+    "pin": "p",
+    "local_only": "o",
+    "change_worlds": "w",
+    "delete": "d",
+}
+_NAMES = ["Keep, Remember or Restore", "Edit", "Set aside", "Pin", "Local only", "Change Worlds", "Delete for good"]
+BINDINGS = [
+    Binding(key, f"card('{action}')", name, show=False, id=f"card.{action.replace('_', '-')}")
+    for (action, key), name in zip(KEYS.items(), _NAMES, strict=True)
+]
+
+
+def state_in(card: Card, scope: int | None) -> State:
+    placement = card.placement(scope) if scope else None
+    return placement.state if placement else card.state
+
+
+def labels(card: Card, scope: int | None) -> dict[str, str]:
+    """The actions that apply, with their names."""
+    state = state_in(card, scope)
+    remember = "Remember Relationship" if card.kind == "relationship" else "Remember"
+    first = {State.MEMORY: "" if card.approved else "Keep", State.REVIEW: remember, State.SET_ASIDE: "Restore"}[state]
+    named = {"remember": first, "edit": "Edit", "set_aside": "" if state is State.SET_ASIDE else "Set aside"}
+    if state is State.MEMORY:
+        named |= {"pin": "Unpin" if card.pinned else "Pin", "local_only": "Any model" if card.local_only else "Local"}
+    return {
+        action: label for action, label in (named | {"change_worlds": "Worlds", "delete": "Delete"}).items() if label
+    }
+
+
+def key_for(action: str) -> str:
+    return current_app().key_for(f"card.{action.replace('_', '-')}", KEYS[action])
+
+
+async def perform(action: str, ids: Sequence[int], scope: int | None) -> None:
+    home, first = current_home(), cards.get(ids[0])
+    here = [scope] if scope else None
+
+    async def each(work: Callable[..., Any], *arguments: Any) -> None:
+        for id in ids:  # one call each, so that a long selection holds up nothing else
+            await home.call(work, id, *arguments)
+
+    match action:
+        case "remember":
+            if state_in(first, scope) is State.REVIEW:
+                here = list(await ScopePicker("Remember it where?", first.scope_ids(State.REVIEW)).ask() or ())
+            if here != []:
+                await each(partial(actions.remember, home), here)
+        case "edit":
+            await Editor("Edit the memory", first.text, home.calling(actions.edit, home, first.id)).ask()
+        case "set_aside":
+            await each(partial(actions.set_aside, home), here)
+        case "pin":
+            await each(writer.set_pinned, not first.pinned)
+        case "local_only":
+            await each(writer.set_local_only, not first.local_only)
+        case "change_worlds":
+            if scopes := await ScopePicker("Where does it belong?", first.scope_ids()).ask():
+                await each(writer.change_scopes, scopes)
+        case "delete":
+            what = f"“{one_line(first.text, 160)}”" if len(ids) == 1 else counted(len(ids), "memory", "memories")
+            if await confirm(
+                "Delete for good?", f"{what} will be gone from every World. {phrases.DELETION_LEAVES}", "Delete"
+            ):
+                await home.call(writer.delete, ids)
