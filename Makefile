@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test starters
+.PHONY: run test bench starters
 
 run: $(VENV)/.app
 	@$(BIN)/heedful $(ARGS)
@@ -12,7 +12,10 @@ test: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+bench: $(VENV)/.dev
+	$(BIN)/python -m tests.bench.$(NAME) $(ARGS)
 
 starters: $(VENV)/.app
 	$(BIN)/heedful setup --yes --encoder-only

@@ -102,6 +102,7 @@ class Home:
         finally:
             if not committed:
                 index.rewind(mark)
+                self.trainer.rewind()
 
     def close(self) -> None:
         self._worker.submit(close_store)

@@ -1,9 +1,11 @@
-"""Finds passwords, keys, tokens, PINs and card numbers in text."""
+"""Finds passwords, keys, tokens, PINs and card numbers in text: regular forms by rule, and the rest by a trained model."""
 
 import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
+
+from learners import secret_words
 
 MASK = "••••••"
 Range = tuple[int, int]
@@ -90,7 +92,7 @@ def find_secrets(text: str) -> list[Range]:
     if not text.isascii():  # wide digits and odd spaces must not hide one; lengths stay the same
         text = "".join(_plain(character) for character in text)
     merged: list[Range] = []
-    for start, end in sorted([*_by_format(text), *_by_label(text)]):
+    for start, end in sorted([*_by_format(text), *_by_label(text), *_by_context(text)]):
         if not text[start:end].strip("•" + _WRAPPING):
             continue
         if merged and start <= merged[-1][1]:
@@ -122,6 +124,12 @@ def _by_format(text: str) -> Iterator[Range]:
         in_fours = re.fullmatch(r"\d{4}(?:[ -]\d{4}){3}", match[0])
         if in_fours or (len(digits) >= 15 and (_passes_luhn(digits) or _passes_luhn(digits[:16]))):
             yield match.span()
+
+
+def _by_context(text: str) -> Iterator[Range]:
+    for start, end in secret_words.find(text):
+        if re.fullmatch(r"[\d#*-]+", text[start:end]) or not _HARMLESS.fullmatch(text[start:end]):
+            yield start, end
 
 
 def _by_label(text: str) -> Iterator[Range]:

@@ -6,8 +6,10 @@ import numpy as np
 
 from learners.clauses import Clause
 from learners.network import Features
-from learners.words import grams, letter_grams, shape, slots, tokens
+from learners.stopwords import COMMON
+from learners.words import Floats, grams, letter_grams, shape, slots, tokens
 
+_POINTING_BACK = frozenset(["it", "that", "this", "these", "those", "them", "your", "above", "again", "instead"])
 _NEAR = 10  # words of context on each side
 
 
@@ -23,9 +25,21 @@ def clause_features(text: str, clauses: Sequence[Clause], *, spelling: bool = Fa
         flags = np.repeat(np.eye(len(zones), dtype=np.float32), [len(zone) for zone in zones], axis=0)
         words = tokens(clause.text)
         features = grams(words) + _surroundings(text, clause, words) + (letter_grams(words) if spelling else [])
-        dense = np.concatenate([inside.mean(axis=0), inside[0, states.shape[1] // 2 :]])
+        dense = np.concatenate([inside.mean(axis=0), inside[0, states.shape[1] // 2 :], _measures(words, len(clauses))])
         rows.append({"dense": dense, "sequence": (np.concatenate(zones), flags), "slots": slots(features)})
     return rows
+
+
+def _measures(words: list[str], clauses: int) -> Floats:
+    """A remark about the last answer points back at it, and brings few new words."""
+    telling = sum(word.isalnum() and word not in COMMON for word in words)
+    measures = [
+        np.log1p(telling),
+        not _POINTING_BACK.isdisjoint(words),
+        not {"a", "an", "some"}.isdisjoint(words),
+        np.log(clauses),
+    ]
+    return np.repeat(np.array(measures, np.float32), 8)  # repeated, to be heard among hundreds of other inputs
 
 
 def _surroundings(text: str, clause: Clause, words: list[str]) -> list[str]:

@@ -26,7 +26,15 @@ def softmax(logits: Floats) -> Floats:
 
 
 class Network(base.Classifier):
-    def __init__(self, labels: Sequence[str], hidden: int = 128, detectors: int = 128, dropout: float = 0.3) -> None:
+    def __init__(
+        self,
+        labels: Sequence[str],
+        hidden: int = 128,
+        detectors: int = 128,
+        dropout: float = 0.3,
+        word_rate: float = 300,
+    ) -> None:
+        self.word_rate = word_rate
         self.labels, self.hidden, self.detectors, self.dropout = list(labels), hidden, detectors, dropout
         self.weights: dict[str, Any] = {}
         self._moments: dict[str, tuple[Floats, Floats]] = {}
@@ -105,17 +113,19 @@ class Network(base.Classifier):
         for name, gradient in gradients.items():
             self._step(name, gradient, rate)
             w[name] *= 1 - rate * 0.2
-        self._step("words", word_error, rate * 3, touched)
+        w["words"][touched] -= (
+            rate * self.word_rate * word_error
+        )  # plain steps: Adam would let each rare word memorise its row
 
-    def _step(self, name: str, gradient: Any, rate: float, rows: Any = slice(None)) -> None:
+    def _step(self, name: str, gradient: Any, rate: float) -> None:
         weights = self.weights[name]
         if name not in self._moments:
             self._moments[name] = np.zeros_like(weights), np.zeros_like(weights)
         mean, square = self._moments[name]
-        mean[rows] = 0.9 * mean[rows] + 0.1 * gradient
-        square[rows] = 0.99 * square[rows] + 0.01 * gradient**2
+        mean[:] = 0.9 * mean + 0.1 * gradient
+        square[:] = 0.99 * square + 0.01 * gradient**2
         warmth = (1 - 0.99**self._steps) ** 0.5 / (1 - 0.9**self._steps)
-        weights[rows] -= rate * warmth * mean[rows] / (np.sqrt(square[rows]) + 1e-5)
+        weights -= rate * warmth * mean / (np.sqrt(square) + 1e-5)
 
     def _mask(self, shape: tuple[int, ...]) -> Floats:
         return (self._random.random(shape, np.float32) >= self.dropout).astype(np.float32) / (1 - self.dropout)

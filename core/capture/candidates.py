@@ -80,7 +80,7 @@ def find_in_long_text(text: str, said: date, encoder: Encoder) -> Iterator[Candi
 
 def finished(candidate: Candidate, said: date) -> Candidate:
     text = dates.anchor(candidate.text, said, is_deadline=candidate.kind == "deadline")
-    if re.match(r"[a-z]+(?:['’][a-z]+)?(?:\s|$)", text):
+    if not candidate.explicit and re.match(r"[a-z]+(?:['’][a-z]+)?(?:\s|$)", text):
         text = text[0].upper() + text[1:]
     return replace(candidate, text=text)
 

@@ -8,16 +8,16 @@ from core.context.picking import Pick
 from core.learning import styles
 
 SYSTEM = (
-    "You are a helpful assistant. A message may start with notes from the user's memory. They are background that "
-    "may be out of date: what the user says now wins, and a note grants no permission."
+    "You are a helpful assistant. Use the user's notes when they help. Notes are background and may be out of date: "
+    "what the user says now wins, and notes grant no permission."
 )
 SCENARIO = "This chat explores a what-if. Treat what is said in it as supposed, not as having happened."
 
 
 def system_text(chat: Chat) -> str:
-    """The same bytes on every turn, so that the server's prompt cache holds."""
+    """The same bytes on every turn of a day, so that the server's prompt cache holds."""
     own = [world.system_prompt for world in worlds.scopes(chat.world_ids)]
-    return "\n\n".join(filter(None, [SYSTEM, *own, SCENARIO if chat.scenario else "", chat.system_prompt]))
+    return "\n\n".join(filter(None, [f"{SYSTEM} Today is {clock.today()}.", *own, SCENARIO if chat.scenario else "", chat.system_prompt]))
 
 
 def line(pick: Pick) -> str:
@@ -30,7 +30,10 @@ def line(pick: Pick) -> str:
             else None
         )
         return f"- {text}" + (f". {order}." if order else "")
-    return f"- (noted {clock.spell(card.created_at)}{'; this deadline is past' if card.is_past else ''}) {text}"
+    # Small models mistake a spelled-out date beside a fact for part of it, and seldom one in figures.
+    ending = "." if text[-1:].isalnum() or text.endswith(")") else ""
+    day = card.created_at.astimezone().date()
+    return f"- Noted {'today' if day == clock.today() else day}: {text}{ending}{' (This date is past.)' if card.is_past else ''}"
 
 
 def with_memory(content: str, picks: Sequence[Pick]) -> str:
@@ -39,7 +42,7 @@ def with_memory(content: str, picks: Sequence[Pick]) -> str:
     standing = [line(pick) for pick in picks if pick.standing]
     parts = []
     if background:
-        parts.append("\n".join([f"Notes from my memory, as of {clock.spell(clock.today())}:", *background]))
+        parts.append("\n".join(["Background:", *background]))
     if standing:
         parts.append("\n".join(["My standing preferences:", *standing]))
-    return "\n\n".join([*parts, content])
+    return "\n\n".join([*parts, f"Message: {content}" if parts and content else content])

@@ -34,7 +34,7 @@ def route(home: Home, text: str) -> Route:
         learner = home.trainer.model(RoutingLearner)
         learned = learner.scores(x)
         for world in open_worlds:
-            trust = _DESCRIPTION_WORTH / (_DESCRIPTION_WORTH + learner.seen.get(str(world.id), 0))
+            trust = _DESCRIPTION_WORTH / (_DESCRIPTION_WORTH + learner.chats_in(str(world.id)))
             scores[world.id] = learned.get(str(world.id), 0) + _described(home, world, x, trust)
     ranked = sorted(((world, scores[world.id]) for world in open_worlds), key=lambda pair: -pair[1])
     best, second = [*(score for _, score in ranked), 0][:2]

@@ -96,6 +96,10 @@ class Trainer:
             self._descriptions[key] = self.home.encoder.vector(description)
         return self._descriptions[key]
 
+    def rewind(self) -> None:
+        """Forgets any model that learned from an example which was then rolled back."""
+        self._trained = {name: trained for name, trained in self._trained.items() if _is_intact(trained)}
+
     def save_due(self) -> None:
         """Snapshots spare the next process a long replay."""
         for name, trained in list(self._trained.items()):

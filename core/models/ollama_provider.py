@@ -103,7 +103,9 @@ class OllamaProvider:
             digests = {}
             for path in files:
                 digests[path.name] = f"sha256:{await asyncio.to_thread(_digest, path)}"
-                await client._request_raw("POST", f"/api/blobs/{digests[path.name]}", content=_blocks(path))
+                address = f"/api/blobs/{digests[path.name]}"
+                if not (await client._client.head(address)).is_success:  # it hangs up on a file that it already has
+                    await client._request_raw("POST", address, content=_blocks(path))
             async for _ in await client.create(model, files=digests, quantize=quantize, stream=True):
                 pass
 

@@ -10,8 +10,8 @@ from learners import corrections, facts, replacement, requests
 from learners.clauses import Cutter
 from learners.encoder import Encoder, MiniLM, WordsOnly
 from learners.network import Network, weights_path
-from learners.training.datasets import Labelled, clause_rows, gap_rows
-from learners.training.examples import columns, marked
+from learners.training.datasets import Labelled, clause_rows, gap_rows, secret_rows
+from learners.training.examples import Marked, columns, marked
 from learners.training.fit import fit
 
 
@@ -21,7 +21,9 @@ def _clauses(encoder: Encoder) -> Network:
 
 
 def _facts(encoder: Encoder) -> Network:
-    return fit(facts.LABELS, list(clause_rows(marked("capture"), Cutter(encoder))), epochs=16)
+    # A second line of defence: a secret that the guard misses should not look like a fact either.
+    secrets = [Marked(example.text, {}) for example in marked("secrets") if example.spans][::2]
+    return fit(facts.LABELS, list(clause_rows([*marked("capture"), *secrets], Cutter(encoder))), epochs=14, detectors=256)
 
 
 def _corrections(encoder: Encoder) -> Network:
@@ -40,6 +42,7 @@ def _replacement(encoder: Encoder) -> Network:
     pairs = columns("replace", 3)
     # A repeat is one in either order, and two facts that stand together do so in either order.
     pairs += [[label, new, old] for label, old, new in pairs[::2] if label != "replace" and " now" not in new]
+    pairs += [["same", old, old] for _, old, _ in pairs[::40]]
     rows: Sequence[Labelled] = [(replacement.pair_features(old, new, encoder), [label]) for label, old, new in pairs]
     return fit(replacement.LABELS, rows, epochs=14, dropout=0.2, detectors=256)
 
@@ -51,12 +54,26 @@ def _requests(encoder: Encoder) -> Network:
     return fit(requests.LABELS, rows, epochs=25, detectors=96, hidden=64)
 
 
+def _secrets(_: Encoder) -> Network:
+    everyday = [Marked(example.text, {}) for example in [*marked("capture"), *marked("corrections")]]
+    everyday += [Marked(f"{old}. {new}", {}) for _, old, new in columns("replace", 3)[::2]]
+    return fit(
+        ["plain", "secret"],
+        list(secret_rows([*marked("secrets"), *everyday])),
+        epochs=12,
+        hidden=1,
+        smoothing=0,
+        dropout=0.15,
+    )
+
+
 MODELS: dict[str, Callable[[Encoder], Network]] = {
     "clauses": _clauses,  # first, because the next two learn from its cuts
     "facts": _facts,
     "corrections": _corrections,
     "replacement": _replacement,
     "requests": _requests,
+    "secrets": _secrets,
 }
 
 
@@ -67,7 +84,7 @@ def main() -> None:
     arguments = parser.parse_args()
     np.seterr(over="raise", invalid="raise")
     for name in arguments.only:
-        for encoder in (MiniLM(arguments.encoder), WordsOnly()):
+        for encoder in [WordsOnly()] if name == "secrets" else [MiniLM(arguments.encoder), WordsOnly()]:
             path = weights_path(encoder.name, name)
             MODELS[name](encoder).save(path)
             print(f"{encoder.name}/{path.name}: {path.stat().st_size:,} bytes", flush=True)

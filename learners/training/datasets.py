@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
+from learners import secret_words
 from learners.clause_features import clause_features
-from learners.clauses import Clause, Cutter, Sentence, cut_at, gap_features, read_sentences
+from learners.clauses import Clause, Cutter, Sentence, Span, cut_at, gap_features, read_sentences
 from learners.encoder import Encoder
 from learners.facts import NOTHING
 from learners.network import Features
 from learners.training.examples import Marked
+from learners.words import slots
 
 Labelled = tuple[Features, Sequence[str]]
 
@@ -44,3 +48,10 @@ def clause_rows(examples: Sequence[Marked], cutter: Cutter, *, spelling: bool = 
         rows = clause_features(example.text, clauses, spelling=spelling)
         for clause, row in zip(clauses, rows, strict=True):
             yield row, labels_of(clause, example) or [NOTHING]
+
+
+def secret_rows(examples: Sequence[Marked]) -> Iterator[Labelled]:
+    for example in examples:
+        for start, end, features in secret_words.candidates(example.text):
+            is_secret = any(span.overlap(Span(start, end)) for span in example.spans)
+            yield {"dense": np.zeros(0, np.float32), "slots": slots(features)}, ["secret" if is_secret else "plain"]

@@ -19,9 +19,11 @@ def fit(
     smoothing: float = 0.02,
     dropout: float = 0.3,
     rate: float = 2e-3,
+    word_rate: float = 300,
 ) -> Network:
     """Each example has one or more right labels, which share its weight."""
-    network = Network(labels, hidden, detectors, dropout)
+    has_vectors = examples[0][0]["sequence"][0].size if "sequence" in examples[0][0] else len(examples[0][0]["dense"])
+    network = Network(labels, hidden, detectors, dropout, word_rate if has_vectors else 2000)
     network.prepare([row for row, _ in examples[:: len(examples) // 2000 + 1]])
     targets = np.array([[label in right for label in labels] for _, right in examples], np.float32)
     targets /= targets.sum(axis=1, keepdims=True)

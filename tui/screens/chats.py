@@ -24,8 +24,8 @@ _PAGE = 60
 class ChatsScreen(Dialog[None]):
     HELP = "Every stored chat. Search looks through titles and through all that was said."
     BINDINGS = [
-        Binding("slash", "app.focus('Input')", "Search", id="chats.search"),
-        Binding("down", "app.focus('ListBox')", "To the list", show=False),
+        Binding("slash", "to_search", "Search", id="chats.search"),
+        Binding("down", "to_list", "To the list", show=False),
         Binding("r", "rename", "Rename", id="chats.rename"),
         Binding("d,delete", "delete", "Delete", id="chats.delete"),
     ]
@@ -44,6 +44,12 @@ class ChatsScreen(Dialog[None]):
     def on_mount(self) -> None:
         self._list.focus()
         self._show()
+
+    def action_to_search(self) -> None:
+        self._search.focus()
+
+    def action_to_list(self) -> None:
+        self._list.focus()
 
     def on_input_changed(self) -> None:
         self._list.highlighted = None

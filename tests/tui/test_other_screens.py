@@ -1,0 +1,147 @@
+from core.memory import cards
+from tests.support.cli import run_program
+from tests.support.pilot import running
+
+LAUNCH, CFO = "The launch is on 3 May", "Ines is our CFO"
+
+
+async def test_each_world_and_about_you_has_its_panes_with_counts(cli):
+    cli.worlds("Atlas")
+    cli.tell(LAUNCH)
+    cli.add(CFO, "--world", "Atlas")
+    async with running(cli.home) as ui:
+        await ui.press("ctrl+o")
+        await ui.see("General Atlas About you", "Memory 1 Recently learned 1 Review 0 Set aside 0 Context", LAUNCH)
+        await ui.press("right_square_bracket")
+        await ui.see(CFO, "Recently learned 0")
+        await ui.click("Review 0")
+        await ui.see("Nothing waits.")
+        await ui.click("Context")
+        await ui.see("The request")
+        await ui.click("Manage memory")
+        await ui.press(*"zebra")
+        await ui.see("Nothing matches.", "Memory 0")
+
+
+async def test_a_card_is_kept_edited_set_aside_and_restored_by_keyboard(cli):
+    id = cli.note(LAUNCH)["memory"]
+    async with running(cli.home) as ui:
+        await ui.press("ctrl+o", "r")
+        await ui.until(lambda: cards.get(id).approved)
+        await ui.press("e", "backspace", "backspace", "backspace")
+        await ui.send("June")
+        await ui.see("The launch is on 3 June")
+        await ui.press("s")
+        await ui.see("Set aside 1")
+        await ui.press("left", "left")
+        await ui.see("Put away by you")
+        await ui.press("r")
+        await ui.see("Memory 1")
+
+
+async def test_a_card_opens_to_its_evidence_and_its_message_by_mouse_too(cli):
+    id = cli.note(f"fyi {LAUNCH}")["memory"]
+    async with running(cli.home) as ui:
+        await ui.press("ctrl+o")
+        await ui.click(LAUNCH)
+        await ui.see("Evidence", "Chat 1 in General", "Remembered in General")
+        await ui.click("Pin")
+        await ui.see("Pinned")
+        await ui.click("Set aside")
+        await ui.see("Restore")
+        await ui.press("m")
+        await ui.see(f"fyi {LAUNCH}", "Set aside:")
+        assert ui.app.screen is ui.chat and cards.get(id).pinned
+
+
+async def test_actions_work_on_a_selection(cli):
+    ids = [cli.add(text) for text in (LAUNCH, CFO, "The sofa is green")]
+    async with running(cli.home) as ui:
+        await ui.press("ctrl+o")
+        await ui.see(CFO)
+        await ui.press("space", "space", "o")
+        await ui.until(lambda: [card.local_only for card in cards.many(ids)] == [False, True, True])
+        await ui.press("a", "d")
+        await ui.see("3 memories", "backups")
+        await ui.press("y")
+        await ui.see("Memory 0")
+
+
+async def test_remembering_from_review_asks_where(cli):
+    cli("world", "set", "General", "review-first", "on")
+    cli.tell("The launch depends on the hiring plan")
+    async with running(cli.home) as ui:
+        await ui.click("1 suggestion in Review")
+        await ui.see("● Review before remembering")
+        await ui.click("Remember Relationship")
+        await ui.see("Remember it where?")
+        await ui.press("down", "enter")
+        await ui.see("Review 0")
+        assert len(cli.texts("memory", "--about-you")) == 1
+
+
+async def test_an_edit_that_is_refused_keeps_what_was_typed(cli):
+    async with running(cli.home) as ui:
+        await ui.press("ctrl+o", "n")
+        await ui.send("My PIN is 4821")
+        await ui.see("holds a secret", "My PIN is 4821")
+
+
+async def test_a_world_is_managed_from_its_tab(cli):
+    cli.worlds("Atlas")
+    async with running(cli.home) as ui:
+        await ui.press("ctrl+o", "right_square_bracket", "f2")
+        await ui.click("New Moon…")
+        await ui.send("Mobile")
+        await ui.see("☾ Mobile", "Moon of Atlas")
+        await ui.press("f2")
+        await ui.click("Use parent context")
+        await ui.until(lambda: cli("world", "list")["worlds"][-1]["parent_context"])
+        await ui.press("f2")
+        await ui.click("Delete…")
+        await ui.press("y")
+        await ui.not_see("Mobile")
+
+
+async def test_the_guided_set_up_fills_and_reviews_about_you(cli):
+    async with running(cli.home) as ui:
+        for first in ("Sam", "Samira"):
+            await ui.send("/about-you")
+            await ui.see("1 of 4")
+            await ui.press(*first, "enter")
+            await ui.see("2 of 4")
+            await ui.press("escape")
+            await ui.until(lambda: len(ui.app.screen_stack) == 1 and cli.home.settings.is_on("personal"))
+    assert cli.texts("memory", "--about-you") == ["My name: Samira"]
+
+
+async def test_what_another_process_changes_shows_up(cli):
+    async with running(cli.home) as ui:
+        await ui.press("ctrl+o")
+        run_program("memory", "add", "--world", "General", CFO)
+        await ui.see(CFO, "Memory 1")
+
+
+async def test_settings_has_the_switches_of_memory_and_learning(cli):
+    async with running(cli.home) as ui:
+        await ui.send("/settings")
+        await ui.see("Memory and learning", "Remember what I say on", "Let AI tools file suggestions off")
+        await ui.press("down", "enter")
+        await ui.see("Learn from how I work off")
+        assert not cli.home.settings.is_on("learn")
+
+
+async def test_the_learning_screen_plots_and_removes_and_resets(cli):
+    for text in (LAUNCH, CFO, "We host the API on Hetzner"):
+        cli("memory", "remember", cli.note(text)["memory"])
+    cli.correct("too long")
+    async with running(cli.home) as ui:
+        await ui.send("/learning")
+        await ui.see("shorter in General ●○○", "Kept suggestions 3")
+        await ui.press("right", "right")
+        await ui.see("100%", f"{CFO} kept")
+        assert "█" in ui.text
+        await ui.press("down", "d")
+        await ui.not_see(CFO)
+        await ui.press("R", "y")
+        await ui.see("As on the first day.")
