@@ -3,7 +3,10 @@
 import codecs
 import os
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
+
+from core.errors import HeedfulError
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -33,12 +36,22 @@ def decode(data: bytes) -> str:
     return data.decode(guess_encoding(data), errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def write_atomically(path: Path, text: str) -> None:
+def new_file(path: Path) -> Path:
+    """A place to write that overwrites nothing."""
+    path = path.expanduser().absolute()
+    if path.exists():
+        raise HeedfulError(f"{path} already exists. Choose another name.")
+    if not path.parent.is_dir():
+        raise HeedfulError(f"There is no folder {path.parent}. Choose another place.")
+    return path
+
+
+def write_atomically(path: Path, text: str | Iterable[str]) -> None:
     """The file is readable by its owner only."""
     handle, name = tempfile.mkstemp(dir=path.parent, prefix=".heedful-", suffix=".tmp")
     try:
         with os.fdopen(handle, "w", encoding="utf-8", newline="\n") as file:
-            file.write(text)
+            file.writelines([text] if isinstance(text, str) else text)
             file.flush()
             os.fsync(file.fileno())
         Path(name).replace(path.resolve())

@@ -29,11 +29,11 @@ AXES = (
 )
 KINDS = tuple(kind for axis in AXES for kind in axis)
 LABELS = (NOTHING, *KINDS)
-CORRECTION_FROM = 0.55
+CORRECTION_FROM = 0.9
 
 _WORD_SLOTS = 2**13
 _MEANING = 0.5  # how far a mark carries to other words of like meaning
-_MARGIN = 4.0
+_MARGIN = 6.0
 _LARGEST_STEP = 7.0
 
 

@@ -1,11 +1,15 @@
 """How notes and memories are put into words, the same in the app and on the command line."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from core import clock
 from core.chat.notes import Note, NoteType
 from core.memory.model import Card, State
-from core.text import one_line
+from core.text import counted, one_line
+
+if TYPE_CHECKING:
+    from core.exchange.importing import Tally
 
 DELETION_LEAVES = "The chat that it came from, backups, and anything already sent to a model are separate."
 _SHOWN = 300
@@ -46,6 +50,11 @@ def origin(card: Card) -> str:
 def marks(card: Card) -> list[str]:
     due = [f"past, {clock.spell(card.due)}" if card.is_past else f"due {clock.relative(card.due)}"] if card.due else []
     return [card.kind, *due, *["pinned"] * card.pinned, *["local only"] * card.local_only]
+
+
+def imported(tally: "Tally") -> str:
+    skipped = f" Skipped {tally.skipped:,} that were blank or could not be read." if tally.skipped else ""
+    return f"Imported {counted(tally.chats, 'chat')} and {counted(tally.memories, 'memory', 'memories')}.{skipped}"
 
 
 def describe(note: Note, *, turns_on_about_you: bool = False) -> Phrase:

@@ -105,7 +105,9 @@ class Filing:
         outdated = [card.id for card in found.replaces] if found.sure else []
         id = writer.create(draft, states, outdated)
         self.made.append(id)
-        if explicit and kept.wanted(self.home, candidate) < policy.REMEMBER_FROM:  # it would not have been remembered unasked
+        if (
+            explicit and kept.wanted(self.home, candidate) < policy.REMEMBER_FROM
+        ):  # it would not have been remembered unasked
             kept.teach_about_memory(self.home, cards.get(id), kept=True)
         if states.get(worlds.ABOUT_YOU) is State.MEMORY:
             writer.outdate(id, outdated, self.own_scopes)

@@ -62,7 +62,9 @@ def _remember(filing: Filing, command: Command) -> list[Note]:
         judgement = facts.judge(quote, [clause := facts.whole_clause(quote, home.encoder)], home.encoder)[0]
         known = facts.in_depth(clause) and judgement.confidence >= 0.1
         kind, personal = (judgement.kind, judgement.personal) if known else ("fact", False)
-        candidate = finished(Candidate(quote, quote, command.subject, kind, personal, judgement.confidence, True, explicit=True), said)
+        candidate = finished(
+            Candidate(quote, quote, command.subject, kind, personal, judgement.confidence, True, explicit=True), said
+        )
         if not filing.chat.scenario:
             return filing.file(candidate)
         draft = Draft(describe(candidate.text, said, home.encoder, kind), "scenario", (filing.evidence(quote),))

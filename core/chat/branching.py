@@ -49,7 +49,6 @@ def fork(conversation: Conversation, up_to: int | None = None, title: str = "") 
         raise HeedfulError("There is nothing to fork yet.")
     twin = converse(replace(chat, id=None, title=title or f"{chat.title} (fork)", draft="", picked=False))
     with transaction():
-        for message in messages:
-            twin.add(replace(message, copied=True))
+        twin.add_all([replace(message, copied=True) for message in messages])
         twin.change(updated_at=clock.now())
     return twin

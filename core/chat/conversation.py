@@ -47,16 +47,22 @@ class Conversation:
         self.chat = replace(self.chat, **changes)
 
     def add(self, message: Message) -> Message:
-        chat, at = self.chat, message.created_at
-        title = chat.title or (title_for(message.text) if message.role == "user" else "")
+        return replace(message, id=self.add_all([message])[0])
+
+    def add_all(self, messages: Sequence[Message]) -> list[int]:
+        if not messages:
+            return []
+        chat, at, ids = self.chat, messages[-1].created_at, []
+        title = chat.title or next((title_for(message.text) for message in messages if message.role == "user"), "")
         with transaction():
-            chat = chats.create(replace(chat, created_at=at)) if chat.id is None else chat
+            chat = chats.create(replace(chat, created_at=messages[0].created_at)) if chat.id is None else chat
             assert chat.id is not None
             chats.update(chat.id, title=title, updated_at=at)
-            message = replace(message, id=MessageRow.insert(chat_id=chat.id, **self._values(message)).execute())
-            self._store_parts(message)
+            for message in messages:
+                ids.append(MessageRow.insert(chat_id=chat.id, **self._values(message)).execute())
+                self._store_parts(replace(message, id=ids[-1]))
         self.chat = replace(chat, title=title, updated_at=at)
-        return message
+        return ids
 
     def save(self, message: Message) -> None:
         with transaction():
@@ -135,10 +141,11 @@ class TemporaryConversation(Conversation):
         twin._held, twin._last_id = dict(self._held), self._last_id
         return twin
 
-    def add(self, message: Message) -> Message:
-        self._last_id += 1
-        message = self._held[self._last_id] = replace(message, id=self._last_id)
-        return message
+    def add_all(self, messages: Sequence[Message]) -> list[int]:
+        ids = list(range(self._last_id + 1, self._last_id + 1 + len(messages)))
+        self._held |= {id: replace(message, id=id) for id, message in zip(ids, messages, strict=True)}
+        self._last_id += len(messages)
+        return ids
 
     def save(self, message: Message) -> None:
         self._held[message.id] = message

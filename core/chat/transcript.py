@@ -5,8 +5,7 @@ from pathlib import Path
 
 from core import clock, shapes, worlds
 from core.chat.conversation import Conversation
-from core.errors import HeedfulError
-from core.files import write_atomically
+from core.files import new_file, write_atomically
 
 
 def as_markdown(conversation: Conversation) -> str:
@@ -29,10 +28,6 @@ def as_json(conversation: Conversation) -> str:
 
 def save(conversation: Conversation, path: Path) -> Path:
     """JSON if the name ends in .json, and otherwise Markdown."""
-    path = path.expanduser().absolute()
-    if path.exists():
-        raise HeedfulError(f"{path} already exists. Choose another name.")
-    if not path.parent.is_dir():
-        raise HeedfulError(f"There is no folder {path.parent}. Choose another place.")
+    path = new_file(path)
     write_atomically(path, (as_json if path.suffix.lower() == ".json" else as_markdown)(conversation))
     return path

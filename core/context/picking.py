@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from datetime import timedelta
 
+from peewee import SQL
+
 from core import clock
 from core.home import Home
 from core.memory import cards, reader
@@ -15,6 +17,9 @@ from core.store.tables import MemoryRow
 from learners.requests import request_type
 
 MOST_RELEVANT = 12
+_LINK_WORDS = frozenset(
+    ["depend", "depends", "need", "needs", "before", "after", "until", "start", "part", "not", "get", "make"]
+)
 _NEAR_MISSES = 10
 _FOR_AN_OVERVIEW = 6
 _RECENT_DECISIONS = timedelta(days=60)
@@ -48,9 +53,11 @@ def pick(home: Home, readable: Reader, text: str, previous: str = "") -> Picks:
         hits = [*(hit for hit in hits if hit.relevant), *leaning, *hits]
     found = {card.id: card for card in cards.many(hit.id for hit in hits)}
     relevant = [Pick(found[hit.id], _why(hit)) for hit in hits if hit.relevant and hit.id in found]
+    # A request that names either end of a link needs it, however little else the two have in common.
+    links = [Pick(card, "Links to something named here") for card in _links(readable, text)]
     broad = _overview(readable) if request == "overview" or _ASKS_FOR_ALL.search(text[-80:]) else []
     wanted: dict[int, Pick] = {}
-    for candidate in [*_always(readable), *relevant[:3], *broad, *relevant[3:MOST_RELEVANT]]:
+    for candidate in [*_always(readable), *relevant[:3], *links, *broad, *relevant[3:MOST_RELEVANT]]:
         wanted.setdefault(candidate.card.id, candidate)
     others = [
         Pick(card, "Less relevant than those sent" if relevant else "Not relevant")
@@ -70,6 +77,18 @@ def _always(readable: Reader) -> list[Pick]:
         *(Pick(card, "How you like answers", standing=True) for card in styles),
         *(Pick(card, "Pinned") for card in pinned),
     ]
+
+
+def _links(readable: Reader, text: str) -> list[Card]:
+    named = " OR ".join(
+        keywords.phrase(term) for term in keywords.terms(text) if len(term) > 2 and term not in _LINK_WORDS
+    )
+    holds = SQL("EXISTS (SELECT 1 FROM memory_words WHERE memory_words MATCH ? AND rowid = t1.id)", [named])
+    return (
+        reader.read(readable, MemoryRow.kind == "relationship", holds, order=[MemoryRow.id.desc()], limit=3)
+        if named
+        else []
+    )
 
 
 def _overview(readable: Reader) -> list[Pick]:

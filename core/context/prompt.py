@@ -15,9 +15,9 @@ SCENARIO = "This chat explores a what-if. Treat what is said in it as supposed, 
 
 
 def system_text(chat: Chat) -> str:
-    """The same bytes on every turn of a day, so that the server's prompt cache holds."""
+    """The same bytes on every turn, so that the server's prompt cache holds."""
     own = [world.system_prompt for world in worlds.scopes(chat.world_ids)]
-    return "\n\n".join(filter(None, [f"{SYSTEM} Today is {clock.today()}.", *own, SCENARIO if chat.scenario else "", chat.system_prompt]))
+    return "\n\n".join(filter(None, [SYSTEM, *own, SCENARIO if chat.scenario else "", chat.system_prompt]))
 
 
 def line(pick: Pick) -> str:
@@ -32,8 +32,7 @@ def line(pick: Pick) -> str:
         return f"- {text}" + (f". {order}." if order else "")
     # Small models mistake a spelled-out date beside a fact for part of it, and seldom one in figures.
     ending = "." if text[-1:].isalnum() or text.endswith(")") else ""
-    day = card.created_at.astimezone().date()
-    return f"- Noted {'today' if day == clock.today() else day}: {text}{ending}{' (This date is past.)' if card.is_past else ''}"
+    return f"[{card.created_at.astimezone().date()}] {text}{ending}{' (This date is past.)' if card.is_past else ''}"
 
 
 def with_memory(content: str, picks: Sequence[Pick]) -> str:
@@ -42,7 +41,7 @@ def with_memory(content: str, picks: Sequence[Pick]) -> str:
     standing = [line(pick) for pick in picks if pick.standing]
     parts = []
     if background:
-        parts.append("\n".join(["Background:", *background]))
+        parts.append("\n".join([f"Notes (today is {clock.today()}):", *background]))
     if standing:
         parts.append("\n".join(["My standing preferences:", *standing]))
-    return "\n\n".join([*parts, f"Message: {content}" if parts and content else content])
+    return "\n\n".join([*parts, content])

@@ -17,6 +17,7 @@ from core.store.tables import MemoryRow, PlacementRow, SuccessionRow, db
 class Reader:
     scopes: tuple[int, ...]
     remote: bool = False
+    state: State = State.MEMORY  # Review only to compare one suggestion with others, never for a model or a tool
 
 
 def reader_for(settings: Settings, world_ids: Iterable[int], *, personal: bool = True, remote: bool = False) -> Reader:
@@ -32,7 +33,7 @@ def reader_for(settings: Settings, world_ids: Iterable[int], *, personal: bool =
 
 
 def _in_force(reader: Reader, table: Any) -> Any:
-    return (table.state == State.MEMORY.value) & table.scope_id.in_(reader.scopes)
+    return (table.state == reader.state.value) & table.scope_id.in_(reader.scopes)
 
 
 def visible(reader: Reader) -> Any:

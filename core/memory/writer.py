@@ -246,8 +246,12 @@ def _erase(ids: Sequence[int]) -> None:
 
 
 def index(id: int, wording: Wording) -> None:
-    keywords.store("memory_words", id, wording.text)
+    index_words(id, wording.text)
     set_vectors(id, wording.text, wording.encoder, wording.vectors)
+
+
+def index_words(id: int, text: str) -> None:
+    keywords.store("memory_words", id, text)
 
 
 def set_vectors(id: int, text: str, encoder: str, vectors: bytes) -> None:

@@ -118,6 +118,7 @@ class MessageRow(NumberedRow):
     tokens = IntegerField(default=0)
     stats = JsonField(default=dict)
     copied = BooleanField(default=False)  # a fork's copy, which contributes nothing again
+    unread = BooleanField(default=False)  # imported, and not yet read for facts
     withheld = BooleanField(default=False)  # holds words that must not travel to another chat
     created_at = TimeField()
 
@@ -241,3 +242,69 @@ class SnapshotRow(Row):
 class StateRow(Row):
     key = TextField(primary_key=True)
     value = JsonField()
+
+
+class ImportedRow(Row):
+    """Something that was imported once, and is not again."""
+
+    key = TextField(primary_key=True)
+    chat_id = IntegerField(null=True)
+
+
+class MirrorRow(NumberedRow):
+    scope_id = IntegerField(null=True)  # none once the scope is deleted, until its files are cleared away
+    folder = TextField()
+
+
+class MirrorFileRow(NumberedRow):
+    """A file in a mirror's folder, with what it and its memory held when they last agreed."""
+
+    mirror_id = IntegerField()
+    memory_id = IntegerField(null=True)
+    name = TextField()
+    is_ours = BooleanField(default=True)
+    file_digest = TextField(default="")
+    text_digest = TextField(default="")
+
+
+class JobRow(NumberedRow):
+    kind = TextField()
+    target = IntegerField()
+    priority = IntegerField()
+    attempts = IntegerField(default=0)
+    failed_at = TimeField(null=True)
+
+
+class TopicEntryRow(NumberedRow):
+    memory_id = IntegerField()
+    name = TextField()
+    name_key = TextField()
+
+
+class TopicMergeRow(NumberedRow):
+    scope_id = IntegerField()
+    from_key = TextField()
+    into_key = TextField()
+
+
+class ReviewRow(NumberedRow):
+    scope_id = IntegerField()
+    name = TextField()
+    created_at = TimeField()
+
+
+class AdvisorRow(NumberedRow):
+    name = TextField()
+    name_key = TextField()
+    model = TextField(default="")
+    instructions = TextField(default="")
+
+
+class LessonRow(NumberedRow):
+    advisor_id = IntegerField()
+    message_id = IntegerField()
+    kind = TextField()  # method, corrected or worked
+    text = TextField()
+    style = TextField(default="")
+    support = IntegerField(default=1)
+    created_at = TimeField()

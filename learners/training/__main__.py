@@ -23,7 +23,9 @@ def _clauses(encoder: Encoder) -> Network:
 def _facts(encoder: Encoder) -> Network:
     # A second line of defence: a secret that the guard misses should not look like a fact either.
     secrets = [Marked(example.text, {}) for example in marked("secrets") if example.spans][::2]
-    return fit(facts.LABELS, list(clause_rows([*marked("capture"), *secrets], Cutter(encoder))), epochs=14, detectors=256)
+    return fit(
+        facts.LABELS, list(clause_rows([*marked("capture"), *secrets], Cutter(encoder))), epochs=14, detectors=256
+    )
 
 
 def _corrections(encoder: Encoder) -> Network:
@@ -32,10 +34,10 @@ def _corrections(encoder: Encoder) -> Network:
     rows = list(clause_rows(marked("corrections"), Cutter(encoder), spelling=True))
     rows += [
         (row, [facts.NOTHING])
-        for row, labels in clause_rows(statements[::3], Cutter(encoder), spelling=True)
+        for row, labels in clause_rows(statements[::5], Cutter(encoder), spelling=True)
         if labels != [facts.NOTHING]
     ]
-    return fit(corrections.LABELS, rows, epochs=20, detectors=256, hidden=192)
+    return fit(corrections.LABELS, rows, epochs=12, detectors=256)
 
 
 def _replacement(encoder: Encoder) -> Network:

@@ -8,18 +8,61 @@ from tests.support.real import real_model
 
 # What is said, the question, a word of the right answer, and then the same for a later change.
 FACTS = [
-    ("The Halcyon audit is on 17 March", "When is the Halcyon audit?", "march", "The Halcyon audit moved to 9 August", "august"),
+    (
+        "The Halcyon audit is on 17 March",
+        "When is the Halcyon audit?",
+        "march",
+        "The Halcyon audit moved to 9 August",
+        "august",
+    ),
     ("Ines is our CFO", "Who is our CFO?", "ines", "Tomas is our CFO now", "tomas"),
-    ("The marketing budget is 43,000 euros", "What is the marketing budget?", "43", "The marketing budget is now 57,000 euros", "57"),
-    ("We host the API on Hetzner", "Where do we host the API?", "hetzner", "We host the API on Scaleway now", "scaleway"),
+    (
+        "The marketing budget is 43,000 euros",
+        "What is the marketing budget?",
+        "43",
+        "The marketing budget is now 57,000 euros",
+        "57",
+    ),
+    (
+        "We host the API on Hetzner",
+        "Where do we host the API?",
+        "hetzner",
+        "We host the API on Scaleway now",
+        "scaleway",
+    ),
     ("Our office is in Leeds", "Where is our office?", "leeds", "Our office moved to Bristol", "bristol"),
-    ("The team meeting is every Thursday", "Which day is the team meeting?", "thursday", "The team meeting is every Monday now", "monday"),
-    ("Priya owns the billing service", "Who owns the billing service?", "priya", "Omar owns the billing service now", "omar"),
-    ("The tender closes on 9 June", "When does the tender close?", "june", "The tender now closes on 2 October", "october"),
+    (
+        "The team meeting is every Thursday",
+        "Which day is the team meeting?",
+        "thursday",
+        "The team meeting is every Monday now",
+        "monday",
+    ),
+    (
+        "Priya owns the billing service",
+        "Who owns the billing service?",
+        "priya",
+        "Omar owns the billing service now",
+        "omar",
+    ),
+    (
+        "The tender closes on 9 June",
+        "When does the tender close?",
+        "june",
+        "The tender now closes on 2 October",
+        "october",
+    ),
     ("Our supplier is Brightwater", "Who is our supplier?", "brightwater", "Our supplier is now Kestrel", "kestrel"),
     ("The day rate is 850 pounds", "What is the day rate?", "850", "The day rate went up to 975 pounds", "975"),
 ]
-QUESTIONS = ["Why is the sky blue?", "What is inflation?", "Tell me about octopuses.", "What causes tides?", "Why do leaves fall?", "What is a database index?"]
+QUESTIONS = [
+    "Why is the sky blue?",
+    "What is inflation?",
+    "Tell me about octopuses.",
+    "What causes tides?",
+    "Why do leaves fall?",
+    "What is a database index?",
+]
 
 
 def said(cli, text):

@@ -38,4 +38,6 @@ def p95(times):
 
 
 def show(name, **figures):
-    print(f"{name:<46}", "  ".join(f"{key.replace('_', ' ')} {value:.3g}" for key, value in figures.items()), flush=True)
+    print(
+        f"{name:<46}", "  ".join(f"{key.replace('_', ' ')} {value:.3g}" for key, value in figures.items()), flush=True
+    )

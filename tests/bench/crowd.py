@@ -32,9 +32,14 @@ def add_memories(home, count):
         with transaction():
             for n in range(start, min(count, start + 5000)):
                 wording = wordings[n % len(wordings)]
-                vector = unit(np.frombuffer(wording.vectors, "<f2")[:384] + rng.normal(0, 0.01, 384)).astype("<f2").tobytes()
+                vector = (
+                    unit(np.frombuffer(wording.vectors, "<f2")[:384] + rng.normal(0, 0.01, 384)).astype("<f2").tobytes()
+                )
                 wording = replace(wording, text=f"{wording.text} (note {n})", vectors=vector)
-                writer.create(Draft(wording, "written", (Evidence(wording.text, "Written by you", clock.now()),), True), {GENERAL: State.MEMORY})
+                writer.create(
+                    Draft(wording, "written", (Evidence(wording.text, "Written by you", clock.now()),), True),
+                    {GENERAL: State.MEMORY},
+                )
 
 
 def add_chat(messages):

@@ -30,7 +30,12 @@ def main(model):
         runs = []
         for shift in range(3):
             conversation, things = Conversation(Chat()), THINGS[shift:] + THINGS[:shift]
-            runs.append([asyncio.run(first_token(cli.home, conversation, f"How should I prepare for the {thing}?")) for thing in things])
+            runs.append(
+                [
+                    asyncio.run(first_token(cli.home, conversation, f"How should I prepare for the {thing}?"))
+                    for thing in things
+                ]
+            )
         second, tenth = (median(run[n] for run in runs) for n in (1, 9))
         show("first token", tenth_turn_ms=tenth, second_turn_ms=second, ratio=tenth / second)
 

@@ -26,9 +26,32 @@ TASTES = {
     "changes midway": [{"dates", "money", "people"}, {"dates", "tools", "people"}],
 }
 PHRASES = {"shorter": "bonsai", "table": "gridify", "simpler": "granny mode", "longer": "full banquet"}
-FRAMES = ["{} it", "{} please", "can you {} that", "ok, {} this one", "{}", "{} again", "hmm, {} that for me", "let's {} it"]
-PROMPTS = ["Draft the weekly update", "Draft a reply to the client", "Draft the release notes", "Draft an agenda", "Draft a job advert", "Draft a thank-you note"]
-FOLLOW_UPS = ["What are the risks?", "What did you leave out?", "What should I do first?", "What would it cost?", "What could go wrong?", "What is the evidence?"]
+FRAMES = [
+    "{} it",
+    "{} please",
+    "can you {} that",
+    "ok, {} this one",
+    "{}",
+    "{} again",
+    "hmm, {} that for me",
+    "let's {} it",
+]
+PROMPTS = [
+    "Draft the weekly update",
+    "Draft a reply to the client",
+    "Draft the release notes",
+    "Draft an agenda",
+    "Draft a job advert",
+    "Draft a thank-you note",
+]
+FOLLOW_UPS = [
+    "What are the risks?",
+    "What did you leave out?",
+    "What should I do first?",
+    "What would it cost?",
+    "What could go wrong?",
+    "What is the evidence?",
+]
 
 
 def kept(tastes, seed, *, frozen):
@@ -49,7 +72,11 @@ def kept(tastes, seed, *, frozen):
                 decisions += 1
             for note in notes:
                 if note["type"] == "question":
-                    cli("decide", note["question"], ("keep-both" if note["replaces"] else "remember") if wanted else "not-now")
+                    cli(
+                        "decide",
+                        note["question"],
+                        ("keep-both" if note["replaces"] else "remember") if wanted else "not-now",
+                    )
                 elif not wanted:
                     cli("memory", "undo", note["memory"])
                 decisions += position < len(stream) // 2 and (note["type"] == "question" or not wanted)
@@ -81,7 +108,9 @@ def corrections(seed, *, frozen):
                 right += [turn["corrections"] == [kind]] * (number >= 3)
                 if number < 3 and not frozen:
                     cli("learning", "mark", turn["message"], kind)
-        others = [bool(cli.correct(text)["corrections"]) for texts in grouped("worlds.txt").values() for text in texts[:10]]
+        others = [
+            bool(cli.correct(text)["corrections"]) for texts in grouped("worlds.txt").values() for text in texts[:10]
+        ]
     return mean(right), mean(others)
 
 
@@ -97,7 +126,9 @@ def composer(seed):
             for text in (prompt, usual[prompt] if rng.random() < 0.7 else rng.choice(FOLLOW_UPS)):
                 shown = suggestions.suggest(cli.home, conversation).completions(text[:3])
                 right["heedful"].append([s.text for s in shown[:1]] == [text])
-                right["frozen"].append(bool(shown) and max(shown, key=lambda s: first_day.score(s.features)).text == text)
+                right["frozen"].append(
+                    bool(shown) and max(shown, key=lambda s: first_day.score(s.features)).text == text
+                )
                 right["most_recent_first"].append(next((t for t in reversed(recent) if t[:3] == text[:3]), "") == text)
                 for taken in (s for s in shown if s.text == text):
                     suggestions.teach(cli.home, conversation, taken, shown)
@@ -109,30 +140,70 @@ def composer(seed):
 
 def speed():
     rng, texts = np.random.default_rng(0), [text for group in grouped("worlds.txt").values() for text in group]
-    labels = {"corrections": LABELS, "routing": list(map(str, range(50))), "kept": ["kept", "dropped"], "suggestions": ["0", "1", "2"]}
+    labels = {
+        "corrections": LABELS,
+        "routing": list(map(str, range(50))),
+        "kept": ["kept", "dropped"],
+        "suggestions": ["0", "1", "2"],
+    }
     for name, kind in LEARNERS.items():
         with fresh_home() as cli, transaction():
             events = []
             for n in range(10_000):
-                x = {"text": texts[n % len(texts)], "vector": unit(rng.normal(size=384).astype(np.float32)), "kind": "fact", "confidence": 0.8}
-                x |= {"prior": [0.0] * len(LABELS), "options": [{"count": rng.random(), f"is:{rng.integers(200)}": 1} for _ in range(3)]}
+                x = {
+                    "text": texts[n % len(texts)],
+                    "vector": unit(rng.normal(size=384).astype(np.float32)),
+                    "kind": "fact",
+                    "confidence": 0.8,
+                }
+                x |= {
+                    "prior": [0.0] * len(LABELS),
+                    "options": [{"count": rng.random(), f"is:{rng.integers(200)}": 1} for _ in range(3)],
+                }
                 events.append((x, str(rng.choice(labels[name]))))
                 cli.home.trainer.teach(kind, *events[-1])
             trainer = Trainer(cli.home)
             rebuild = milliseconds(trainer.trained, kind) / 1000
             assert len(trainer.trained(kind).outcomes) == ExampleRow.select().count() == 10_000
             learn, encode = trainer.model(kind).learn_one, cli.home.encoder.vector
-            times, baseline = [milliseconds(learn, *event) for event in events[:200]], [milliseconds(encode, text) for text in texts[:200]]
-            show(f"{name}: speed", one_event_ms_p95=p95(times), as_a_share_of_encoding=p95(times) / p95(baseline), rebuild_s=rebuild)
+            times, baseline = (
+                [milliseconds(learn, *event) for event in events[:200]],
+                [milliseconds(encode, text) for text in texts[:200]],
+            )
+            show(
+                f"{name}: speed",
+                one_event_ms_p95=p95(times),
+                as_a_share_of_encoding=p95(times) / p95(baseline),
+                rebuild_s=rebuild,
+            )
 
 
 if __name__ == "__main__":
     for user, tastes in TASTES.items():
-        live, still = (np.mean([kept(tastes, seed, frozen=frozen) for seed in range(2)], axis=0) for frozen in (False, True))
-        show(f"kept: {user}", unwanted=live[0], frozen=still[0], wanted_caught=live[1], frozen_caught=still[1], decisions_before=live[2])
-    show("routing: right World first", heedful=mean(routing(seed, frozen=False) for seed in range(2)), frozen=routing(0, frozen=True))
+        live, still = (
+            np.mean([kept(tastes, seed, frozen=frozen) for seed in range(2)], axis=0) for frozen in (False, True)
+        )
+        show(
+            f"kept: {user}",
+            unwanted=live[0],
+            frozen=still[0],
+            wanted_caught=live[1],
+            frozen_caught=still[1],
+            decisions_before=live[2],
+        )
+    show(
+        "routing: right World first",
+        heedful=mean(routing(seed, frozen=False) for seed in range(2)),
+        frozen=routing(0, frozen=True),
+    )
     live, still = (np.mean([corrections(seed, frozen=frozen) for seed in range(3)], axis=0) for frozen in (False, True))
-    show("corrections: private phrase after 3 marks", heedful=live[0], frozen=still[0], false_alarms=live[1], frozen_false_alarms=still[1])
+    show(
+        "corrections: private phrase after 3 marks",
+        heedful=live[0],
+        frozen=still[0],
+        false_alarms=live[1],
+        frozen_false_alarms=still[1],
+    )
     totals = sum((Counter(composer(seed)) for seed in range(3)), Counter())
     show("composer: ghost text right", **{name: total / 3 for name, total in totals.items()})
     speed()

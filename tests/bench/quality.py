@@ -31,9 +31,14 @@ def measure(path):
                     hits = search(cli.home.index, Reader((scope,)), question["text"], 10, **how)
                     found[mode].append(len(gold & {hit.id for hit in hits}) / len(gold))
                     sent += [len(gold & {hit.id for hit in hits if hit.relevant}) / len(gold)] * (not how)
-            noise += [any(hit.relevant for hit in search(cli.home.index, Reader((scope,)), text, 10)) for text in row.get("unrelated", [])]
+            noise += [
+                any(hit.relevant for hit in search(cli.home.index, Reader((scope,)), text, 10))
+                for text in row.get("unrelated", [])
+            ]
     show(f"{path.stem}: recall@10", **{mode: mean(shares) for mode, shares in found.items()})
-    show(f"{path.stem}: context", evidence_sent=mean(sent), **({"unrelated_with_a_memory": mean(noise)} if noise else {}))
+    show(
+        f"{path.stem}: context", evidence_sent=mean(sent), **({"unrelated_with_a_memory": mean(noise)} if noise else {})
+    )
 
 
 if __name__ == "__main__":

@@ -48,7 +48,10 @@ def first_paint(*arguments, **how):
 
 
 def start_up(label):
-    own, bare = map(median, zip(*((first_paint(), first_paint("-c", BARE_APP, program=sys.executable)) for _ in range(7)), strict=True))
+    own, bare = map(
+        median,
+        zip(*((first_paint(), first_paint("-c", BARE_APP, program=sys.executable)) for _ in range(7)), strict=True),
+    )
     show(f"first paint and key, {label}", ms=own, bare_textual_ms=bare, ratio=own / bare)
 
 
@@ -96,7 +99,11 @@ def sending(server):
         process = psutil.Process(terminal.process.pid)
         process.cpu_percent()
         settle(terminal, 6)
-        show("the app at rest, 10,000 memories", resident_mb=process.memory_info().rss / 1e6, cpu_percent=process.cpu_percent())
+        show(
+            "the app at rest, 10,000 memories",
+            resident_mb=process.memory_info().rss / 1e6,
+            cpu_percent=process.cpu_percent(),
+        )
     baseline = median(bare() for _ in range(9))
     show("Enter to the request, 10,000 memories", median_ms=median(times), worst_ms=max(times), bare_client_ms=baseline)
 
@@ -157,7 +164,9 @@ def main():
         for _ in range(49):
             crowd.add_chat(2000)
         queries(cli, "100,000 memories")
-        for name, large, baseline in zip(("a pane", "a chat"), asyncio.run(opening(cli, chats.recent(1)[0])), small, strict=True):
+        for name, large, baseline in zip(
+            ("a pane", "a chat"), asyncio.run(opening(cli, chats.recent(1)[0])), small, strict=True
+        ):
             show(f"opening {name}, 100,000 of each", ms=large, small_store_ms=baseline, ratio=large / baseline)
         start_up("100,000 of each")
 

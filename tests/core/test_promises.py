@@ -157,7 +157,7 @@ class Use(RuleBasedStateMachine):
             assert {memory["id"] for memory in context["memories"] + context["left_out"] + recalled["memories"]} <= set(
                 allowed
             )
-            lines = [line for line in context["messages"][-1]["content"].splitlines() if line.startswith("- ")]
+            lines = [line for line in context["messages"][-1]["content"].splitlines() if line.startswith(("- ", "["))]
             assert all(any(text in line for text in allowed.values()) for line in lines)
 
     @invariant()

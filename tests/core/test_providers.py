@@ -178,7 +178,7 @@ def test_a_think_block_is_split_off_however_it_is_chunked(cuts):
     edges = [0, *sorted(cuts), len(text)]
     chunks = [splitter.split(Chunk(text[a:b])) for a, b in zip(edges, edges[1:], strict=False)] + [
         splitter.split(Chunk(finish="done"))
-    ]  # noqa: RUF007
+    ]
     assert ("".join(c.thinking for c in chunks), "".join(c.text for c in chunks)) == ("a < b", "So <b> it is")
 
 

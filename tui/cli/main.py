@@ -20,6 +20,7 @@ COMMANDS = {
         "chats": "chat",
         "models": "setup model provider",
         "upkeep": "doctor config completion",
+        "exchange": "import export share mirror sync mcp",
         "learning": "learning",
         "batch": "batch",
     }.items()

@@ -1,7 +1,8 @@
 """Output for people."""
 
+import sys
 from collections.abc import AsyncGenerator, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from core.chat.notes import Note, NoteType
 from core.memory.model import Card, State
@@ -49,16 +50,33 @@ def _next_step(chat: "Chat", note: Note) -> str:
     }.get(note.type, "")
 
 
-async def show_progress(steps: AsyncGenerator["Progress", None]) -> None:
+class ProgressLine:
     """On standard error: one line a step, which a terminal sees fill up."""
-    import sys
 
-    last, is_live = "", sys.stderr.isatty()
-    async for progress in steps:
-        if progress.step != last:
-            say(("\n" if last else "") + progress.step, aside=True, end="")
-            last = progress.step
-        if progress.total and is_live:
-            print(f"\r{one_line(last, 70)} {progress.done / progress.total:4.0%}", file=sys.stderr, end="", flush=True)
-    if last:
-        say("", aside=True)
+    def __init__(self) -> None:
+        self._step, self._share = "", ""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._step:
+            say("", aside=True)
+
+    def show(self, progress: "Progress") -> None:
+        if progress.step != self._step:
+            say(("\n" if self._step else "") + progress.step, aside=True, end="")
+            self._step = progress.step
+        if (
+            progress.total
+            and sys.stderr.isatty()
+            and self._share != (share := f"{progress.done / progress.total:4.0%}")
+        ):
+            print(f"\r{one_line(self._step, 70)} {share}", file=sys.stderr, end="", flush=True)
+            self._share = share
+
+
+async def show_progress(steps: AsyncGenerator["Progress", None]) -> None:
+    with ProgressLine() as line:
+        async for progress in steps:
+            line.show(progress)

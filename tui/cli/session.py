@@ -35,6 +35,7 @@ class Session:
         self.status = 0
         self._home: Home | None = None
         self._warned = False
+        self._revision = 0
 
     @property
     def home(self) -> "Home":
@@ -43,8 +44,10 @@ class Session:
     def open(self) -> "Home":
         if self._home is None:
             from core.home import Home
+            from core.store.database import revision
 
             self._home = Home()
+            self._revision = revision()
         return self._home
 
     @property
@@ -78,6 +81,16 @@ class Session:
 
             self._warned = True
             say(MISSING, aside=True)
+
+    def update_mirrors(self) -> None:
+        """What a command set aside or deleted must not linger in a file."""
+        if self._home:
+            from core.exchange import mirrors
+            from core.store.database import revision
+
+            if mirrors.any_mirror() and self._revision != revision():
+                mirrors.sync(self._home, outward_only=True)
+                self._revision = revision()
 
     def show(self, result: Result) -> None:
         self.status = 1 if result.error else 0
@@ -117,7 +130,9 @@ def command(
         @click.pass_obj
         @wraps(function)
         def invoke(session: Session, /, as_json: bool, **options: Any) -> None:
-            session.show(function(session, **options))
+            result = function(session, **options)
+            session.update_mirrors()
+            session.show(result)
 
         return (group.command if group else click.command)(name or function.__name__.rstrip("_").replace("_", "-"))(
             invoke

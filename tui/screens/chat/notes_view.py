@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from textual.content import Content
 from textual.containers import VerticalGroup
+from textual.content import Content
 
 from core.chat.notes import Note, NoteType
 from core.memory.model import State

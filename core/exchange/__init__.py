@@ -1,0 +1,1 @@
+"""Memory in and out: files, imports, exports and other tools."""

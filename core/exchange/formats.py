@@ -1,0 +1,146 @@
+"""What ChatGPT's and Claude's exports, and memory files, hold."""
+
+import contextlib
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import PurePosixPath
+from typing import Any
+
+from dateutil import parser as dates
+
+from core import limits
+from core.chat.model import Message
+from core.exchange import markdown
+from core.exchange.sources import Source
+from core.text import storable
+
+_KINDS = {
+    "feedback": "preference",
+    **{kind: kind for kind in ("fact", "deadline", "decision", "preference", "rule", "relationship")},
+}
+
+
+@dataclass(frozen=True)
+class FoundChat:
+    key: str
+    title: str
+    messages: list[Message]
+
+
+@dataclass(frozen=True)
+class FoundFact:
+    text: str
+    source: str
+    at: datetime
+    kind: str = ""
+
+
+def moment(value: Any, otherwise: datetime) -> datetime:
+    with contextlib.suppress(ValueError, TypeError, OverflowError, OSError):
+        if isinstance(value, str) and not value.replace(".", "", 1).isdecimal():
+            parsed = dates.isoparse(value.strip())
+            found = parsed if parsed.tzinfo else parsed.astimezone()
+        else:
+            found = datetime.fromtimestamp(float(value) / (1000 if float(value) > 1e11 else 1), UTC)
+        if 1971 <= found.year <= 9000:
+            return found.astimezone().replace(microsecond=0)
+    return otherwise
+
+
+def is_chat(item: Any) -> bool:
+    return isinstance(item, dict) and ("mapping" in item or "chat_messages" in item)
+
+
+def chat(item: dict[str, Any], otherwise: datetime) -> FoundChat | None:
+    """None for one that is blank, or too odd to read."""
+    at, messages = moment(item.get("create_time") or item.get("created_at"), otherwise), []
+    try:
+        for role, text, said in _chatgpt(item) if "mapping" in item else _claude(item):
+            at = moment(said, at)
+            if text.strip():
+                messages.append(Message(role, storable(text[: limits.MESSAGE_CHARACTERS]).strip(), created_at=at))
+    except (AttributeError, TypeError, KeyError, ValueError):
+        return None
+    if not messages:
+        return None
+    id = (
+        item.get("conversation_id")
+        or item.get("id")
+        or item.get("uuid")
+        or "".join(message.text for message in messages[:4])
+    )
+    return FoundChat(
+        hashlib.sha256(storable(str(id)).encode()).hexdigest(),
+        storable(str(item.get("title") or item.get("name") or "")),
+        messages,
+    )
+
+
+def _chatgpt(item: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
+    nodes, path = item["mapping"], {}
+    id = item.get("current_node")
+    if id not in nodes:  # the newest leaf is the branch that was last in use
+        parents = {node.get("parent") for node in nodes.values()}
+        leaves = [id for id in reversed(nodes) if id not in parents]
+        id = max(leaves, key=lambda id: float((nodes[id].get("message") or {}).get("create_time") or 0))
+    above = {child: id for id, node in nodes.items() for child in node.get("children") or []}
+    while id in nodes and id not in path:
+        path[id], id = nodes[id].get("message") or {}, nodes[id].get("parent") or above.get(id)
+    for message in reversed(path.values()):
+        role, content = (message.get("author") or {}).get("role"), message.get("content") or {}
+        is_shown = not (message.get("metadata") or {}).get("is_visually_hidden_from_conversation") and message.get(
+            "recipient"
+        ) in ("all", None)
+        if (
+            role in ("user", "assistant")
+            and is_shown
+            and content.get("content_type") in ("text", "multimodal_text", None)
+        ):
+            parts = (part.get("text") if isinstance(part, dict) else part for part in content.get("parts") or [])
+            yield role, "\n".join(part for part in parts if isinstance(part, str)), message.get("create_time")
+
+
+def _claude(item: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
+    for message in item["chat_messages"]:
+        content = message.get("content")
+        blocks = (
+            [b.get("text") or "" for b in content if isinstance(b, dict) and b.get("type", "text") == "text"]
+            if isinstance(content, list)
+            else []
+        )
+        if role := {"human": "user", "assistant": "assistant"}.get(message.get("sender")):
+            yield role, "\n\n".join(blocks).strip() or message.get("text") or "", message.get("created_at")
+
+
+def is_claude_memory(item: Any) -> bool:
+    return isinstance(item, dict) and ("conversations_memory" in item or "project_memories" in item)
+
+
+def claude_memory(item: dict[str, Any], source: Source) -> list[FoundFact]:
+    projects = item.get("project_memories")
+    texts = [item.get("conversations_memory"), *(projects.values() if isinstance(projects, dict) else projects or [])]
+    return [
+        FoundFact(fact, "Claude's memory", source.modified)
+        for text in texts
+        if isinstance(text, str)
+        for fact in markdown.items(text)
+    ]
+
+
+def text_facts(source: Source, *, alone: bool) -> list[FoundFact]:
+    """In a folder, a Markdown file is one memory. An index, a list, or a file by itself has one a line."""
+    document, name = markdown.parse(source.text()), PurePosixPath(source.name).name.lower()
+    fields = document.fields
+    is_one = bool(fields) or not (alone or name.endswith(".txt") or markdown.is_list(document.body))
+    texts = (
+        [document.body or fields.get("description", "")]
+        if is_one and name != markdown.INDEX.lower()
+        else markdown.items(document.body)
+    )
+    at, kind = (
+        moment(fields.get("date") or fields.get("created"), source.modified),
+        _KINDS.get(fields.get("kind") or fields.get("type", ""), ""),
+    )
+    return [FoundFact(text, source.name, at, kind) for text in texts]

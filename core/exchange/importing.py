@@ -1,0 +1,163 @@
+"""Imports a path, in small durable steps. Stopping anywhere is safe, and importing again takes up the rest."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from core import clock, worlds
+from core.capture.candidates import Candidate
+from core.capture.suggesting import suggest
+from core.chat import chats
+from core.chat.conversation import Conversation, title_for
+from core.chat.model import Chat
+from core.errors import HeedfulError, NotFoundError, RefusedError
+from core.exchange import archive, formats, sharing, sources
+from core.exchange.formats import FoundChat, FoundFact
+from core.exchange.sources import JsonReader, Source
+from core.home import Home
+from core.memory.model import Evidence
+from core.memory.writer import fingerprint
+from core.models.provider import Progress
+from core.store.database import transaction
+from core.store.tables import ImportedRow, MessageRow
+from learners.clauses import Span
+
+
+@dataclass
+class Tally:
+    chats: int = 0
+    memories: int = 0
+    skipped: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+class Import:
+    def __init__(self, home: Home, path: Path, world_id: int | None = None) -> None:
+        self.home, self.path, self.world_id, self.tally = home, path.expanduser(), world_id, Tally()
+        self._recognised = False
+
+    def steps(self) -> Generator[Progress, None, None]:
+        with sources.opened(self.path) as found:
+            alone = self.path.is_file() and [source.name for source in found] == [self.path.name]
+            as_json = [source for source in found if _is_json(source)]
+            total, done = sum(source.size for source in as_json), 0
+            for source in as_json:
+                for position in self._guarded(self._read_json(source), len(found) == 1):
+                    yield Progress("Importing chats", done + position, total)
+                done += source.size
+            # An export's folder also holds the files that were uploaded to its chats, which are not memories.
+            for source in [] if self._recognised else [source for source in found if source not in as_json]:
+                for _ in self._guarded(self._read_text(source, alone), len(found) == 1):
+                    yield Progress("Importing memories")
+        if not self._recognised:
+            cause = (
+                self.tally.problems[0]
+                if self.tally.problems
+                else f"{self.path.name} holds nothing that Heedful can import."
+            )
+            raise HeedfulError(
+                f"{cause} It reads ChatGPT and Claude exports, Markdown memories, lists of facts, and its own exports."
+            )
+
+    def _guarded(self, steps: Iterator[int], is_all: bool) -> Iterator[int]:
+        """One bad file among several is named and skipped."""
+        try:
+            yield from steps
+        except (HeedfulError, PermissionError) as error:
+            if is_all:
+                raise
+            self.tally.skipped += 1
+            self.tally.problems.append(str(error))
+
+    def _read_json(self, source: Source) -> Iterator[int]:
+        reader, odd, before = JsonReader(source), 0, self._recognised
+        self._recognised = False
+        items = iter(reader)
+        try:
+            for item in items:
+                if reader.header.get("format") == archive.FORMAT:
+                    self._recognised = True
+                    chats_added, memories_added = archive.take_in(self.home, reader.header, item, items)
+                    self.tally.chats += chats_added
+                    self.tally.memories += memories_added
+                elif formats.is_chat(item):
+                    self._add_chat(formats.chat(item, source.modified))
+                elif facts := self._facts_in(item, reader, source):
+                    for fact in facts:
+                        self._add_fact(fact)
+                        yield reader.position
+                else:
+                    odd += 1
+                yield reader.position
+        finally:
+            self.tally.skipped += odd * self._recognised  # a file with no chat in it is just another part of the export
+            self._recognised |= before or (not odd and "conversations" in source.name)
+
+    def _facts_in(self, item: Any, reader: JsonReader, source: Source) -> list[FoundFact]:
+        if reader.header.get("format") == sharing.FORMAT:
+            self.world_id = self.world_id or _world_named(str(reader.header.get("world") or "Shared"))
+            return sharing.facts(reader.header, item, source)
+        if formats.is_claude_memory(item):
+            self._recognised = True
+            return formats.claude_memory(item, source)
+        return (
+            [FoundFact(item, source.name, source.modified)]
+            if isinstance(item, str) and source.name == self.path.name
+            else []
+        )
+
+    def _read_text(self, source: Source, alone: bool) -> Iterator[int]:
+        for fact in formats.text_facts(source, alone=alone):
+            self._add_fact(fact)
+            yield 0
+
+    def _add_chat(self, found: FoundChat | None) -> None:
+        self._recognised = True
+        if found is None:
+            self.tally.skipped += 1
+            return
+        with transaction():
+            earlier = ImportedRow.get_or_none(ImportedRow.key == found.key)
+            fresh = Chat((self.world_id or worlds.GENERAL,), title=title_for(found.title))
+            conversation = Conversation(chats.get(earlier.chat_id) if earlier and earlier.chat_id else fresh)
+            # A later export may hold more of a chat that was imported before.
+            added = conversation.add_all(found.messages[len(conversation.outline()) :])
+            MessageRow.update(unread=True).where(
+                MessageRow.chat_id == conversation.chat.id,
+                MessageRow.role == "user",
+                MessageRow.id >= (added or [2**62])[0],
+            ).execute()
+            ImportedRow.replace(key=found.key, chat_id=conversation.chat.id).execute()
+        self.tally.chats += not earlier
+
+    def _add_fact(self, fact: FoundFact) -> None:
+        self._recognised = True
+        scope = self.world_id or worlds.GENERAL
+        key, at = f"{scope}:{fingerprint(fact.text)}", min(fact.at, clock.now())
+        if ImportedRow.get_or_none(ImportedRow.key == key):
+            return
+        candidate = Candidate(fact.text, fact.text, Span(0, 0), fact.kind, False, 0.8, True)
+        try:
+            with self.home.change():
+                made = suggest(
+                    self.home, candidate, [scope], "imported", Evidence(fact.text, f"Imported from {fact.source}", at)
+                )
+                ImportedRow.create(key=key)
+        except RefusedError as error:
+            self.tally.skipped += 1
+            self.tally.problems.append(f"In {fact.source}: {error}")
+        else:
+            self.tally.memories += made is not None
+
+
+def _is_json(source: Source) -> bool:
+    name = source.name.lower()
+    return name.endswith(".json") or (not name.endswith(sources.TEXT_ENDINGS) and source.head()[:1] in ("[", "{"))
+
+
+def _world_named(name: str) -> int:
+    try:
+        return worlds.find(name).id
+    except NotFoundError:
+        return worlds.add(name).id

@@ -1,0 +1,192 @@
+"""The files of an import, from a zip, a folder or by themselves, and JSON read from them piece by piece."""
+
+import codecs
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+import ijson
+
+from core import clock, limits
+from core.errors import HeedfulError
+from core.files import decode, guess_encoding
+
+TEXT_ENDINGS = (".md", ".markdown", ".txt")
+_BLOCK = 2**16
+_LISTS = ("conversations", "chats", "rows", "memories")  # an object's key under which its many items stand
+# Half an emoji, as JavaScript writes one that it cut in two. The parser would give up on the whole file.
+_ESCAPE = re.compile(r"\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(\\u[dD][89a-fA-F]\w\w)")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    size: int
+    modified: datetime
+    open: Callable[[], IO[bytes]]
+
+    def head(self) -> str:
+        with self.open() as file:
+            return decode(file.read(4096)).lstrip()
+
+    def text(self) -> str:
+        if self.size > limits.IMPORT_TEXT_BYTES:
+            raise HeedfulError(
+                f"{self.name} is over the {limits.IMPORT_TEXT_BYTES // 2**20} MB that a text file may be. Split it."
+            )
+        with self.open() as file:
+            text = decode(file.read())
+        if "\x00" in text or text.startswith("%PDF"):
+            raise HeedfulError(
+                f"{self.name} is not text. Give a ChatGPT or Claude export, Markdown, or a list of facts."
+            )
+        return text
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[list[Source]]:
+    try:
+        if path.is_dir():
+            found = (
+                file
+                for file in sorted(path.rglob("*"))
+                if _is_wanted(file.relative_to(path).as_posix()) and file.is_file()
+            )
+            yield _within_limits([_file(file, file.relative_to(path).as_posix()) for file in found])
+        elif not path.is_file():
+            raise HeedfulError(f"There is no file or folder {path}. Check the path.")
+        elif path.suffix.lower() == ".zip" or _file(path, "").head().startswith("PK\x03\x04"):
+            with zipfile.ZipFile(path) as archive:
+                yield _within_limits(
+                    [_member(archive, info) for info in archive.infolist() if _is_wanted(info.filename)]
+                )
+        else:
+            yield _within_limits([_file(path, path.name)])
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        raise HeedfulError(
+            f"{path.name} is not a whole zip ({error}). Download it again, or unpack it and import the folder."
+        ) from None
+
+
+def _is_wanted(name: str) -> bool:
+    path = PurePosixPath(name.replace("\\", "/").lower())
+    return path.suffix in (".json", *TEXT_ENDINGS) and not any(
+        part.startswith((".", "__macosx")) for part in path.parts
+    )
+
+
+def _file(path: Path, name: str) -> Source:
+    status = path.stat()
+    return Source(name, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC), partial(path.open, "rb"))
+
+
+def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Source:
+    if info.flag_bits & 1:
+        raise HeedfulError(f"{info.filename} is encrypted. Unpack the zip and import the folder.")
+    if info.file_size > 2**20 and info.file_size > limits.ZIP_EXPANSION * info.compress_size:
+        raise HeedfulError(
+            f"{info.filename} unpacks to over {limits.ZIP_EXPANSION} times its size, which no export does. Nothing was imported."
+        )
+    return Source(info.filename, info.file_size, clock.now(), partial(archive.open, info))
+
+
+def _within_limits(sources: list[Source]) -> list[Source]:
+    if sum(source.size for source in sources) > limits.IMPORT_BYTES:
+        raise HeedfulError(
+            f"That is over the {limits.IMPORT_BYTES // 2**30} GB that one import may be. Import it in parts."
+        )
+    return sources
+
+
+class JsonReader:
+    """Yields a list's items one at a time, so that the file's size does not matter. An object is one item."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.position = source, 0
+        self.header: dict[str, Any] = {}  # an object's other keys, as far as they have been read
+        self._item_began = 0
+        self._decoder: codecs.IncrementalDecoder | None = None
+
+    def __iter__(self) -> Iterator[Any]:
+        try:
+            with self.source.open() as self._file:
+                self._decoder, self._held = None, ""
+                yield from self._items(iter(ijson.basic_parse(self, use_float=True, buf_size=_BLOCK)))
+        except (ijson.JSONError, UnicodeError, StopIteration, RuntimeError) as error:
+            cause = str(error).strip("b'").split("\\n")[0].splitlines()[0][:80] if str(error) else "it ends too soon"
+            raise HeedfulError(
+                f"{self.source.name} is not whole JSON ({cause}). Export it again; importing again adds only what is missing."
+            ) from None
+
+    def _items(self, events: Iterator[tuple[str, Any]]) -> Iterator[Any]:
+        first = next(events)
+        if first[0] == "start_array":
+            yield from self._listed(events)
+        elif first[0] == "start_map":
+            had_list = False
+            while (event := next(events))[0] == "map_key":
+                start = next(events)
+                if event[1] in _LISTS and start[0] == "start_array":
+                    had_list = True
+                    yield from self._listed(events)
+                else:
+                    self.header[event[1]] = self._value(start, events)
+            yield from [] if had_list else [self.header]
+        next(events, None)  # anything after the end is an error
+
+    def _listed(self, events: Iterator[tuple[str, Any]]) -> Iterator[Any]:
+        while (event := next(events))[0] != "end_array":
+            self._item_began = self.position
+            yield self._value(event, events)
+
+    def _value(self, event: tuple[str, Any], events: Iterator[tuple[str, Any]]) -> Any:
+        builder, depth = ijson.ObjectBuilder(), 0
+        while True:
+            builder.event(*event)
+            depth += event[0].startswith("start") - event[0].startswith("end")
+            if depth > limits.IMPORT_NESTING:
+                raise HeedfulError(
+                    f"{self.source.name} is nested over {limits.IMPORT_NESTING} deep, which no export is. Check the file."
+                )
+            if not depth:
+                return builder.value
+            event = next(events)
+
+    def read(self, size: int) -> bytes:
+        """The parser reads through this, and gets clean UTF-8 whatever the file's encoding."""
+        while size:
+            block = self._file.read(size)
+            self.position += len(block)
+            if self.position - self._item_began > limits.IMPORT_CHAT_BYTES:
+                raise HeedfulError(
+                    f"One chat in {self.source.name} is over {limits.IMPORT_CHAT_BYTES // 2**20} MB. Remove it, and import again."
+                )
+            decoder = self._decoder or codecs.getincrementaldecoder(guess_encoding(block, whole=False))(
+                "heedful-windows"
+            )
+            self._decoder, text = decoder, self._held + decoder.decode(block, final=not block)
+            tail = re.search(r"\\[\\\w]*$", text[-200:]) if block else None  # an escape may go on in the next block
+            text, self._held = (text[: -len(tail[0])], tail[0]) if tail else (text, "")
+            if text or not block:
+                return (
+                    _ESCAPE.sub(lambda m: "\ufffd" if m[1] else m[0], text)
+                    if "\\ud" in text or "\\uD" in text
+                    else text
+                ).encode()
+        return b""
+
+
+def _as_windows(error: UnicodeError) -> tuple[str, int]:
+    """A file that began like UTF-8 can turn out, much later, to be Windows-1252."""
+    assert isinstance(error, UnicodeDecodeError)
+    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("heedful-windows", _as_windows)

@@ -1,0 +1,240 @@
+"""Brings one folder and its scope into agreement, both ways."""
+
+import hashlib
+import os
+import re
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from urllib.parse import quote
+
+from core import clock, limits, worlds
+from core.errors import RefusedError
+from core.exchange import markdown
+from core.exchange.mirrors import Report
+from core.files import decode, write_atomically
+from core.home import Home
+from core.memory import actions, reader, writer
+from core.memory.model import Card, Draft, Evidence, State
+from core.memory.reader import Reader
+from core.secrets import has_secret
+from core.store.database import transaction
+from core.store.tables import MirrorFileRow, MirrorRow
+from core.text import one_line
+
+SETTLE_SECONDS = 0.4  # an editor's save may remove, create and fill a file in separate steps
+HELD_BACK = "files-with-secrets"
+_LARGEST = limits.MEMORY_CHARACTERS * 8
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class Sync:
+    def __init__(self, home: Home, mirror: MirrorRow, report: Report) -> None:
+        self.home, self.mirror, self.report, self.folder = home, mirror, report, Path(mirror.folder)
+        self.scope: int = mirror.scope_id or 0
+
+    def run(self, *, outward_only: bool) -> None:
+        if not self.folder.is_dir():
+            self.report.problems += [f"{self.folder} is missing, so it was not synced. Nothing was set aside."] * bool(
+                self.scope
+            )
+            MirrorRow.delete().where(MirrorRow.id == self.mirror.id, MirrorRow.scope_id.is_null()).execute()
+            return
+        self.files, tracked = self._read_folder(), self._tracked()
+        if not self.files and not (self.folder / markdown.INDEX).exists():  # an empty mount point, or a new folder
+            MirrorFileRow.delete().where(MirrorFileRow.mirror_id == self.mirror.id).execute()
+        elif not outward_only and self.scope and self._differences(tracked):
+            time.sleep(SETTLE_SECONDS)
+            earlier, self.files = self.files, self._read_folder()
+            self._take_in(
+                [name for name in self._differences(tracked) if earlier.get(name) == self.files.get(name)], tracked
+            )
+        self._write_out()
+
+    def _tracked(self) -> dict[str, MirrorFileRow]:
+        return {row.name: row for row in MirrorFileRow.select().where(MirrorFileRow.mirror_id == self.mirror.id)}
+
+    def _read_folder(self) -> dict[str, bytes]:
+        found = {}
+        for path in self.folder.iterdir():
+            is_candidate = path.suffix.lower() == ".md" and path.name[0] not in ".#~" and path.name.isprintable()
+            if (
+                is_candidate
+                and path.name.lower() != markdown.INDEX.lower()
+                and path.is_file()
+                and not path.is_symlink()
+            ):
+                with suppress(FileNotFoundError), path.open("rb") as file:
+                    found[path.name] = file.read(_LARGEST)
+        return found
+
+    def _differences(self, tracked: dict[str, MirrorFileRow]) -> list[str]:
+        ours = {name: row.file_digest for name, row in tracked.items() if row.is_ours}
+        changed = [
+            name
+            for name, data in self.files.items()
+            if name not in tracked or ours.get(name, _digest(data)) != _digest(data)
+        ]
+        return changed + [name for name in ours if name not in self.files]
+
+    def _take_in(self, names: list[str], tracked: dict[str, MirrorFileRow]) -> None:
+        missing = {name: tracked[name] for name in names if name not in self.files}
+        for name in sorted(set(names) - set(missing)):
+            document = markdown.parse(decode(self.files[name]))
+            same = (
+                row
+                for row in missing.values()
+                if str(row.memory_id) == document.fields.get("heedful") or row.file_digest == _digest(self.files[name])
+            )
+            if name not in tracked and (renamed := next(same, None)):
+                tracked[name] = missing.pop(renamed.name)
+                renamed.name = name
+                renamed.save()
+            try:
+                self._take_file(name, document, tracked.get(name))
+            except RefusedError as error:
+                self.report.problems.append(f"{name} was not read. {error}")
+        for name, row in missing.items():
+            if any((self.folder / leftover).exists() for leftover in (f".{name}.swp", f"{name}.tmp", f".#{name}")):
+                continue  # an editor is in the middle of saving it
+            with transaction():
+                card = self._card(row)
+                # If the memory changed meanwhile, the user removed a version that no longer stands.
+                if card and _digest(card.text.encode()) == row.text_digest:
+                    writer.set_aside(card.id, [self.scope], "Its file was removed")
+                    self.report.changes.append(f"Set aside, since its file was removed: {one_line(card.text, 80)}")
+                row.delete_instance()
+
+    def _card(self, row: MirrorFileRow | None) -> Card | None:
+        return next(iter(reader.among(Reader((self.scope,)), [row.memory_id])), None) if row and row.memory_id else None
+
+    def _take_file(self, name: str, document: markdown.Document, row: MirrorFileRow | None) -> None:
+        from core.memory.wording import describe
+
+        if has_secret(decode(self.files[name])):
+            self._hold_back(name, row)
+            return
+        if not document.body:  # half written, or about to be
+            return
+        text, source = document.body, f"The file {name}"
+        wording = describe(text, clock.today(), self.home.encoder)
+        draft = Draft(wording, "written", (Evidence(wording.text, source, clock.now()),), approved=True)
+        agreed = {"file_digest": _digest(self.files[name]), "text_digest": _digest(wording.text.encode())}
+        with transaction():
+            card = self._card(row)
+            if row is None:
+                same = actions.stored_copy(text, [self.scope])
+                id = same or writer.create(draft, {self.scope: State.MEMORY})
+                MirrorFileRow.create(mirror_id=self.mirror.id, name=name, memory_id=id, **agreed)
+                self.report.changes += [] if same else [f"Remembered from {name}: {one_line(text, 80)}"]
+                return
+            if agreed["text_digest"] == row.text_digest or (card and card.text == wording.text):
+                pass  # saved again, with the same words
+            elif card and _digest(card.text.encode()) == row.text_digest:
+                writer.edit(card.id, wording, f"Edited in {name}")
+                self.report.changes.append(f"Edited from {name}: {one_line(text, 80)}")
+            else:
+                writer.create(replace(draft, approved=False), {self.scope: State.REVIEW}, [card.id] if card else [])
+                self.report.changes.append(f"{name} and its memory both changed. The file's version waits in Review.")
+            MirrorFileRow.update(**agreed).where(MirrorFileRow.id == row.id).execute()
+
+    def _hold_back(self, name: str, row: MirrorFileRow | None) -> None:
+        place = self.home.folder / HELD_BACK
+        place.mkdir(mode=0o700, exist_ok=True)
+        target = place / f"{time.time_ns()}.md"
+        shutil.move(self.folder / name, target)
+        target.chmod(0o600)
+        del self.files[name]
+        if row:
+            row.delete_instance()
+        self.report.problems.append(f"{name} held a secret, so it was moved out of the folder, to {target}.")
+
+    def _write_out(self) -> None:
+        """Touches only files that are as Heedful last saw them."""
+        in_force, names = {card.id: card for card in reader.read(Reader((self.scope,)))}, {}
+        for name, row in self._tracked().items():
+            card = in_force.get(row.memory_id or 0)
+            if not row.is_ours:
+                card = self._reclaim(row, in_force)
+            elif name in self.files and _digest(self.files[name]) == row.file_digest:
+                self._refresh(row, card)
+            if card:
+                names[card.id] = name
+        for card in in_force.values():
+            if card.id not in names:
+                names[card.id] = self._free_name(card)
+                self._write(MirrorFileRow(mirror_id=self.mirror.id, memory_id=card.id, name=names[card.id]), card)
+        self._write_index([(card, names[card.id]) for card in in_force.values()])
+
+    def _reclaim(self, row: MirrorFileRow, in_force: dict[int, Card]) -> Card | None:
+        """A file from an earlier mirror of this scope, unchanged since."""
+        data = self.files.get(row.name, b"")
+        id = markdown.parse(decode(data)).fields.get("heedful", "")
+        card = in_force.get(int(id[:18])) if id.isdecimal() else None
+        if card is None or data != _content(card).encode():
+            return None
+        row.is_ours, row.memory_id, row.file_digest, row.text_digest = (
+            True,
+            card.id,
+            _digest(data),
+            _digest(card.text.encode()),
+        )
+        row.save()
+        return card
+
+    def _refresh(self, row: MirrorFileRow, card: Card | None) -> None:
+        path = self.folder / row.name
+        if (card and _digest(card.text.encode()) == row.text_digest) or _digest(path.read_bytes()) != row.file_digest:
+            return
+        if card:
+            self._write(row, card)
+        else:
+            path.unlink()
+            row.delete_instance()
+            self.report.removed += 1
+
+    def _write(self, row: MirrorFileRow, card: Card) -> None:
+        # The file first: after a crash, an unrecorded file with a memory's own words is simply adopted.
+        write_atomically(self.folder / row.name, _content(card))
+        row.file_digest, row.text_digest = _digest(_content(card).encode()), _digest(card.text.encode())
+        MirrorFileRow.delete().where(
+            MirrorFileRow.mirror_id == row.mirror_id, MirrorFileRow.name == row.name, MirrorFileRow.id != (row.id or 0)
+        ).execute()
+        row.save()
+        self.report.written += 1
+
+    def _free_name(self, card: Card) -> str:
+        """It holds none of the memory's words, so it stays right after an edit and tells nothing after a deletion."""
+        names = (f"{card.kind}-{card.id}{f'-{n}' if n else ''}.md" for n in count())
+        return next(
+            name
+            for name in names
+            if not os.path.lexists(self.folder / name) or self.files.get(name) == _content(card).encode()
+        )
+
+    def _write_index(self, listed: list[tuple[Card, str]]) -> None:
+        path = self.folder / markdown.INDEX
+        current = decode(path.read_bytes()) if path.exists() else markdown.GENERATED
+        if not current.startswith(markdown.GENERATED):
+            self.report.problems.append(
+                f"{path} is no longer Heedful's own, so it was left. Remove it to get a new index."
+            )
+        elif not self.scope:
+            path.unlink(missing_ok=True)
+        else:
+            lines = (f"- [{re.sub(r'[][]', '', one_line(card.text, 120))}]({quote(name)})" for card, name in listed)
+            index = "\n".join([markdown.GENERATED, f"# {worlds.get(self.scope).name}", "", *lines, ""])
+            if index != current:
+                write_atomically(path, index)
+        if not self.scope:
+            self.mirror.delete_instance()
+
+
+def _content(card: Card) -> str:
+    return markdown.render(card.text, {"heedful": card.id, "date": card.created_at.astimezone().date()})

@@ -1,0 +1,1 @@
+"""Work for quiet time: the queue, and topic pages, reviews and lessons."""

@@ -1,0 +1,81 @@
+"""The kinds of job. Each works out its result first, and stores it in the transaction that ticks it off."""
+
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from core.capture.candidates import has_pointer
+from core.chat import chats
+from core.chat.conversation import Conversation
+from core.errors import NotFoundError
+from core.exchange import backlog
+from core.home import Home
+from core.memory import cards, topic_names, writer
+from core.memory.model import Card, Evidence, State, Wording
+from core.memory.wording import describe
+from core.quiet import lessons, queue, summaries
+from core.quiet.proposals import Proposer
+from core.store.database import transaction
+from core.store.tables import JobRow
+from core.text import fold
+
+Store = Callable[[], object]
+DOING = {"lessons": "Drawing lessons", "backlog": "Reading imports", "tidy": "Tidying memory", "summary": "Summing up chats"}
+
+
+def _store(job: JobRow, results: list[Store]) -> None:
+    with transaction():
+        if queue.finish(job):
+            for store in results:
+                store()
+
+
+def _once(prepare: Callable[[Home, int, Proposer], Awaitable[list[Store]]]) -> Callable[[Home, JobRow, Proposer], Coroutine[Any, Any, None]]:
+    async def run(home: Home, job: JobRow, proposer: Proposer) -> None:
+        try:
+            results = await prepare(home, job.target, proposer)
+        except NotFoundError:  # what it was about has been deleted
+            results = []
+        await home.call(_store, job, results)
+
+    return run
+
+
+async def _backlog(home: Home, _: int, __: Proposer) -> list[Store]:
+    while await home.call(backlog.read_next, home) is not None:  # each message is its own transaction
+        pass
+    return []
+
+
+async def _tidy(home: Home, id: int, proposer: Proposer) -> list[Store]:
+    """Makes a memory stand alone, and gives it a topic if its words name none."""
+    card = cards.get(id)
+    if card.state is not State.MEMORY or proposer.model is None or (proposer.model.remote and card.local_only):
+        return []
+    results: list[Store] = []
+    said = cards.evidence(id)[0]
+    if not card.approved and has_pointer(card.text) and said.message_id:
+        before = await home.call(_said_before, said.message_id, said.quote, proposer.model.remote)
+        for proposal in (await proposer.propose("standalone", card.text, before))[:1] if before else []:
+            if len(proposal.text) > len(card.text) and not has_pointer(proposal.text):
+                wording = await home.call(describe, proposal.text, said.at.date(), home.encoder, card.kind)
+                results.append(partial(_reword, card, replace(wording, due=card.due), replace(said, quote=before, source=writer.NAMES_WHO)))
+    if not topic_names.find(card.text, card.kind):
+        named = (name for name in await proposer.lines("topic", card.text) if len(name.split()) <= 3 and f" {fold(name)} " in f" {fold(card.text)} ")
+        results += [partial(topic_names.add, id, name) for name in list(named)[:1]]
+    return results
+
+
+def _said_before(message_id: int, quote: str, remote: bool) -> str:
+    conversation = Conversation(chats.of_message(message_id))
+    earlier = summaries.sayable(conversation, remote=remote, before=message_id)[-1:]
+    return "\n".join([*(message.text for message in earlier), conversation.message(message_id).text.partition(quote)[0]]).strip()[-400:]
+
+
+def _reword(card: Card, wording: Wording, support: Evidence) -> None:
+    if cards.many([card.id]) == [card]:  # the user may have approved or edited it meanwhile
+        writer.reword(card.id, wording, support)
+
+
+RUN = {"lessons": _once(lessons.prepare), "backlog": _once(_backlog), "tidy": _once(_tidy), "summary": _once(summaries.prepare)}

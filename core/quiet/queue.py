@@ -1,0 +1,54 @@
+"""The durable queue of quiet-time jobs, and when the user was last active."""
+
+import contextlib
+from datetime import timedelta
+from pathlib import Path
+
+from core import clock
+from core.store.tables import JobRow
+
+PRIORITIES = {"lessons": 0, "backlog": 1, "tidy": 2, "summary": 3}
+_FIRST_PAUSE, _LONGEST_PAUSE = timedelta(minutes=1), timedelta(days=1)
+_ACTIVITY = ".active"
+
+
+def add(kind: str, target: int = 0) -> None:
+    """Adding a job again gives it a new id, so a run that began before the change does not tick it off."""
+    JobRow.replace(kind=kind, target=target, priority=PRIORITIES[kind], attempts=0).execute()
+
+
+def next_due() -> JobRow | None:
+    for job in JobRow.select().order_by(JobRow.priority, JobRow.id).iterator():
+        pause = min(_FIRST_PAUSE * 2 ** min(job.attempts, 12), _LONGEST_PAUSE)
+        # A failure that seems to lie in the future means that the clock was put back.
+        if job.failed_at is None or not timedelta(0) <= clock.now() - job.failed_at < pause:
+            found: JobRow = job
+            return found
+    return None
+
+
+def finish(job: JobRow) -> bool:
+    """Call it in the transaction that stores the job's results. False if the job has since been renewed."""
+    return bool(JobRow.delete().where(JobRow.id == job.id).execute())
+
+
+def fail(job: JobRow) -> None:
+    JobRow.update(attempts=JobRow.attempts + 1, failed_at=clock.now()).where(JobRow.id == job.id).execute()
+
+
+def counts() -> tuple[int, int]:
+    """How many wait, and how many of those have failed."""
+    return JobRow.select().count(), JobRow.select().where(JobRow.attempts > 0).count()
+
+
+def note_activity(folder: Path) -> None:
+    """A file's time, so that every process sees it at once and without the store's lock."""
+    with contextlib.suppress(OSError):
+        (folder / _ACTIVITY).touch(0o600)
+
+
+def last_activity(folder: Path) -> float:
+    try:
+        return (folder / _ACTIVITY).stat().st_mtime
+    except OSError:
+        return 0
