@@ -48,7 +48,9 @@ def find(name: str) -> Advisor:
     for advisor in _select(AdvisorRow.name_key == fold(name)):
         return advisor
     known = ", ".join(advisor.name for advisor in all_advisors()) or "none yet"
-    raise NotFoundError(f"There is no advisor called {name!r}. There are: {known}. `heedful advisor add NAME` makes one.")
+    raise NotFoundError(
+        f"There is no advisor called {name!r}. There are: {known}. `heedful advisor add NAME` makes one."
+    )
 
 
 def save(id: int | None = None, **values: str) -> Advisor:
@@ -56,8 +58,12 @@ def save(id: int | None = None, **values: str) -> Advisor:
     with transaction():
         if "name" in values:
             values |= {"name": one_line(values["name"]), "name_key": fold(one_line(values["name"]))}
-            if not 0 < len(values["name_key"]) <= limits.NAME_CHARACTERS or _select(AdvisorRow.name_key == values["name_key"], AdvisorRow.id != (id or 0)):
-                raise HeedfulError(f"An advisor needs a name of its own, of up to {limits.NAME_CHARACTERS} characters. Choose another.")
+            if not 0 < len(values["name_key"]) <= limits.NAME_CHARACTERS or _select(
+                AdvisorRow.name_key == values["name_key"], AdvisorRow.id != (id or 0)
+            ):
+                raise HeedfulError(
+                    f"An advisor needs a name of its own, of up to {limits.NAME_CHARACTERS} characters. Choose another."
+                )
         if id:
             AdvisorRow.update(**values).where(AdvisorRow.id == id).execute()
         return _select(AdvisorRow.id == (id or AdvisorRow.insert(**values).execute()))[0]
@@ -73,7 +79,9 @@ def lessons(advisor_id: int, reader: Reader | None = None) -> list[Lesson]:
     """Latest first. With a reader, only those that may reach it: general methods, and lessons from its own Worlds."""
     query = LessonRow.select().where(LessonRow.advisor_id == advisor_id).order_by(LessonRow.id.desc())
     if reader is not None:
-        query = query.join(MessageRow, on=MessageRow.id == LessonRow.message_id).where((LessonRow.kind == METHOD) | may_travel(reader))
+        query = query.join(MessageRow, on=MessageRow.id == LessonRow.message_id).where(
+            (LessonRow.kind == METHOD) | may_travel(reader)
+        )
     return [Lesson(row.id, row.kind, row.text, row.style, row.support) for row in query]
 
 

@@ -3,14 +3,23 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import timedelta
 
-from core import paths
+from core import clock, paths
 from core.errors import HeedfulError
-from core.faults import explain
+from core.faults import damaged_store, explain
 from core.home import Home
+from core.learning.trainer import LEARNERS
+from core.memory import writer
+from core.memory.actions import encode_waiting
 from core.models import encoder_files, endpoints, keys
+from core.quiet import queue
+from core.recall import keywords
+from core.secrets import mask
 from core.settings import SETTINGS, Settings
-from core.store.tables import MemoryRow, MessageRow, db
+from core.store import backups
+from core.store.database import transaction
+from core.store.tables import ChangeRow, MemoryRow, MessageRow, SnapshotRow, db
 from core.text import counted
 
 
@@ -25,7 +34,17 @@ class Check:
 def examine(open_home: Callable[[], Home]) -> list[Check]:
     checks = [_check("settings", _settings, vital=True), _check("store", lambda: _store(open_home()), vital=True)]
     if all(check.ok for check in checks):
-        checks += [_check("encoder", lambda: _encoder(open_home())), _check("model", lambda: _model(open_home()))]
+        checks += [
+            _check("indexes", _indexes),
+            _check("learners", lambda: _learners(open_home())),
+            _check("clock", _clock),
+        ]
+        checks += [
+            _check("backups", _backups),
+            _check("jobs", _jobs),
+            _check("encoder", lambda: _encoder(open_home())),
+            _check("model", lambda: _model(open_home())),
+        ]
     return [*checks, _check("keyring", _keyring)]
 
 
@@ -47,14 +66,75 @@ def _settings() -> str:
 
 
 def _store(home: Home) -> str:
-    verdict = db.execute_sql("PRAGMA integrity_check(1)").fetchone()[0]
-    if verdict != "ok" or db.execute_sql("PRAGMA foreign_key_check").fetchone():
-        raise HeedfulError(f"The store in {home.folder} is damaged. Bring back a backup with `heedful restore`.")
+    if (
+        db.execute_sql("PRAGMA integrity_check(1)").fetchone()[0] != "ok"
+        or db.execute_sql("PRAGMA foreign_key_check").fetchone()
+    ):
+        raise damaged_store()
     memories, messages = (
         counted(MemoryRow.select().count(), "memory", "memories"),
         counted(MessageRow.select().count(), "message"),
     )
     return f"{memories} and {messages} in {home.folder}"
+
+
+def _indexes() -> str:
+    for table, index, key in (
+        ("memory", "memory_words", "rowid"),
+        ("message", "message_words", "rowid"),
+        ("memory", "memory_vector", "memory_id"),
+    ):
+        if missing := db.execute_sql(
+            f"SELECT count(*) FROM {table} WHERE id NOT IN (SELECT {key} FROM {index})"
+        ).fetchone()[0]:
+            raise HeedfulError(f"{missing:,} rows are missing from {index}. Run `heedful doctor --rebuild`.")
+    return "every memory and message can be found"
+
+
+def _learners(home: Home) -> str:
+    examples = sum(len(home.trainer.trained(kind).outcomes) for kind in LEARNERS.values())
+    if home.trainer.failed:
+        raise HeedfulError(
+            f"These cannot be trained: {', '.join(home.trainer.failed)}. `heedful learning reset NAME` starts one afresh."
+        )
+    return f"trained on {counted(examples, 'example')} of yours"
+
+
+def _clock() -> str:
+    last = ChangeRow.select().order_by(ChangeRow.id.desc()).first()
+    if last and last.created_at - clock.now() > timedelta(hours=1):
+        raise HeedfulError(
+            f"The clock is behind the last change, on {clock.spell(last.created_at)}. Set it right; nothing is lost."
+        )
+    return f"{clock.now():%Y-%m-%d %H:%M %Z}"
+
+
+def _backups() -> str:
+    return str(backups.latest(paths.home_folder()) or "none yet; one is made each day of use, from the second")
+
+
+def _jobs() -> str:
+    waiting, failing = queue.counts()
+    if failing:
+        raise HeedfulError(
+            f"{failing} of {waiting} have failed, and will be tried again. Check the model, then run `heedful work`."
+        )
+    return f"{waiting} waiting"
+
+
+def rebuild_all(home: Home) -> None:
+    """Everything that is derived from the stored texts and examples."""
+    with transaction():
+        SnapshotRow.delete().execute()
+        for index in ("memory_words", "message_words"):
+            db.execute_sql(f"INSERT INTO {index}({index}) VALUES ('rebuild')")
+        for id, text, copied in list(MessageRow.select(MessageRow.id, MessageRow.text, MessageRow.copied).tuples()):
+            keywords.store("message_words", id, "" if copied else mask(text))
+        for id, text, kind in list(MemoryRow.select(MemoryRow.id, MemoryRow.text, MemoryRow.kind).tuples()):
+            writer.index_words(id, text, kind)
+            writer.set_vectors(id, text, "", b"")
+    while encode_waiting(home):
+        pass
 
 
 def _encoder(home: Home) -> str:

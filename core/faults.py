@@ -19,6 +19,18 @@ def explain(error: BaseException) -> str | None:
     return None
 
 
+def damaged_store() -> HeedfulError:
+    from core.store.backups import latest
+
+    backup = latest(home := paths.home_folder())
+    way_out = (
+        f"Run `heedful restore {backup}`"
+        if backup
+        else "Bring back a backup with `heedful restore PATH`, or move the folder away to start afresh"
+    )
+    return HeedfulError(f"The store in {home} is damaged, and was left as it is. {way_out}.")
+
+
 def _explain_system(error: OSError) -> str:
     where = error.filename or paths.home_folder()
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
@@ -39,7 +51,7 @@ def _explain_store(error: BaseException) -> str | None:
     if "readonly" in said or "unable to open" in said:
         return f"The store in {home} cannot be written. Check the folder's permissions, or set HEEDFUL_HOME."
     if "malformed" in said or "not a database" in said or "corrupt" in said:
-        return f"The store in {home} is damaged, and was left as it is. Run `heedful doctor` for the way out."
+        return str(damaged_store())
     if "locked" in said:
         return "Another program has held Heedful's store for two minutes. Close it and try again."
     return None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from core import worlds
+from core import advisors, worlds
 from core.chat import notes as stored_notes
 from core.chat.model import Chat, Message
 from core.chat.notes import ABOUT_MEMORY, Note, NoteType
@@ -107,9 +107,17 @@ def chat(chat: Chat) -> Json:
 
 def chat_in_full(stored: Chat, messages: Sequence[Message]) -> Json:
     from core.chat.chats import message_ids
+    from core.quiet import topics
+    from core.quiet.summaries import summary_of
 
     noted = stored_notes.of_messages(message_ids(stored.id)) if stored.id else {}
-    return chat(stored) | {"messages": [_message(message, noted.get(message.id, [])) for message in messages]}
+    about = {"summary": summary_of(stored), "topics": topics.of_chat(stored)} if stored.id else {}
+    advisor = advisors.get(stored.advisor_id)
+    return (
+        chat(stored)
+        | about
+        | {"advisor": advisor and advisor.name, "messages": [_message(m, noted.get(m.id, [])) for m in messages]}
+    )
 
 
 def _message(message: Message, notes: Sequence[Note]) -> Json:
@@ -127,6 +135,7 @@ def context(context: "Context") -> Json:
         "messages": context.messages,
         "memories": [memory(pick.card) | {"why": pick.why} for pick in context.memories],
         "left_out": [memory(pick.card) | {"why": pick.why} for pick in context.left_out],
+        "lessons": list(context.lessons),
         "tokens": context.tokens,
         "parts": context.parts,
         "window": context.model.window,

@@ -40,7 +40,9 @@ def cli(folder, request):
     yield cli
     cli.session.close()
     log = folder / "faults.log"
-    assert not log.exists() or "faults_expected" in request.fixturenames, log.read_text()
+    if log.exists() and "faults_expected" not in request.fixturenames:
+        lines = log.read_text().splitlines()
+        pytest.fail("\n".join([lines[0], *lines[-7:]]))
 
 
 @pytest.fixture

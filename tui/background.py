@@ -35,7 +35,9 @@ class Background:
                 await step()
             except Exception as error:
                 self._warn_once(explain(error) or report(self.home.folder, error))
-            await asyncio.sleep(max(seconds, min(10 * (time.monotonic() - began), 20)))  # a large folder is looked at less often
+            await asyncio.sleep(
+                max(seconds, min(10 * (time.monotonic() - began), 20))
+            )  # a large folder is looked at less often
 
     async def _sync(self) -> None:
         if mirrors.any_mirror():
@@ -43,7 +45,9 @@ class Background:
             for problem in synced.problems:
                 self._warn_once(problem)
             if synced.changes:
-                self.app.tell("\n".join(synced.changes[:3] + [f"…and {len(synced.changes) - 3} more"] * (len(synced.changes) > 3)))
+                self.app.tell(
+                    "\n".join(synced.changes[:3] + [f"…and {len(synced.changes) - 3} more"] * (len(synced.changes) > 3))
+                )
 
     async def _work(self) -> None:
         screen = self.app.chat_screen

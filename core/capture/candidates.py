@@ -43,9 +43,13 @@ class Candidate:
     confidence: float
     clear: bool
     explicit: bool = False
+    naming: str = ""  # the earlier words that its name was taken from
 
 
-def find_candidates(text: str, clauses: Sequence[Clause], said: date, encoder: Encoder) -> list[Candidate]:
+def find_candidates(
+    text: str, clauses: Sequence[Clause], said: date, encoder: Encoder, previous: str = ""
+) -> list[Candidate]:
+    """`previous` is the message before, which may name who "she" is."""
     secrets = [Span(*found) for found in find_secrets(text)]
     fantasy = next((c.sentence.span.start for c in clauses if _MAKE_BELIEVE.match(c.sentence.span.of(text))), len(text))
     found: list[Candidate] = []
@@ -61,7 +65,9 @@ def find_candidates(text: str, clauses: Sequence[Clause], said: date, encoder: E
         if found and _continues(text, found[-1], candidate):
             found[-1] = _joined(text, found[-1], candidate)
         elif judgement.confidence >= FLOOR and (len(quote.split()) > 1 or not clear):
-            found.append(_resolved(text, candidate))
+            found.append(
+                _resolved(text[: span.start] if re.search(r"\w\W+\w", text[: span.start]) else previous, candidate)
+            )
     return [finished(candidate, said) for candidate in found if not has_secret(candidate.text)]
 
 
@@ -76,6 +82,10 @@ def find_in_long_text(text: str, said: date, encoder: Encoder) -> Iterator[Candi
             span = Span(found.span.start + start, found.span.end + start)
             if not any(map(span.overlap, secrets)):
                 yield replace(found, span=span)
+
+
+def has_pointer(text: str) -> bool:
+    return bool(re.search(r"\b(?:he|she|him|her|his|they|them|their|it|its)\b", text, re.IGNORECASE))
 
 
 def finished(candidate: Candidate, said: date) -> Candidate:
@@ -116,17 +126,17 @@ def _joined(text: str, before: Candidate, after: Candidate) -> Candidate:
     )
 
 
-def _resolved(text: str, candidate: Candidate) -> Candidate:
+def _resolved(before: str, candidate: Candidate) -> Candidate:
     """Puts the name in place of an opening "she" or "which", when the message leaves no doubt."""
     pointer = _POINTER.match(candidate.text)
     if not pointer:
         return candidate
-    name = _antecedent(text[: candidate.span.start], candidate.text)
+    name = _antecedent(before := before[-300:].strip(), candidate.text)
     if not name:
         return replace(candidate, clear=False)
     owns = pointer[0].lower() in ("his", "her", "its", "their", "whose")
     rest = re.sub(r"^['’]re\b", " are", re.sub(r"^['’]ve\b", " have", candidate.text[pointer.end() :]))
-    return replace(candidate, text=name + ("'s" if owns else "") + rest)
+    return replace(candidate, text=name + ("'s" if owns else "") + rest, naming=before)
 
 
 def _antecedent(before: str, statement: str, *, subject: bool = False) -> str:
@@ -135,12 +145,19 @@ def _antecedent(before: str, statement: str, *, subject: bool = False) -> str:
     names = [
         match for match in _NAME.finditer(before) if match[0].lower() not in COMMON and not dates.is_date_word(match[0])
     ]
+    # "Our CFO", "in Leeds" and "at Acme" are not who "she" is.
+    people = [
+        match
+        for match in names
+        if not match[0].isupper() and not re.search(r"\b(?:in|at|the|our|near) $", before[: match.start()])
+    ]
     opener = re.match(r"[A-Z][^\W\d_]+(?= (?:is|has|was|[a-z]+s)\b)", before)
-    names += [opener] if opener and opener[0].lower() not in COMMON else []
+    openers = [opener] if opener and opener[0].lower() not in COMMON else []
+    names, people = names + openers, people + openers
     things = list(_THING.finditer(before))
     if pointer in ("who", "which", "whose"):
         return next((match[0].strip() for match in [*things, *names] if match.end() == len(before)), "")
     if pointer in ("he", "she", "his", "her"):
-        return names[0][0] if len(names) == 1 and not things[: not opener] else ""
+        return people[0][0] if len({person[0] for person in people}) == 1 else ""
     options = [] if subject or pointer in ("this", "that") else things or names
     return options[0][0].strip() if len(options) == 1 and len(before) - options[0].end() <= 2 else ""

@@ -1,6 +1,6 @@
 """Takes the statements of one message through comparison and the policy, into memory or a question."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from core import worlds
 from core.capture import policy
@@ -16,6 +16,13 @@ from core.memory import actions, cards, writer
 from core.memory.model import Card, Draft, Evidence, State
 from core.memory.reader import Reader, reader_for
 from core.memory.wording import describe
+from core.quiet import queue
+from core.text import fold
+
+
+def with_naming(evidence: Evidence, naming: str) -> tuple[Evidence, ...]:
+    """A name that was put in for "she" needs its own words as support."""
+    return (evidence, replace(evidence, quote=naming, source=writer.NAMES_WHO)) if naming else (evidence,)
 
 
 @dataclass
@@ -38,6 +45,8 @@ class Filing:
         return Evidence(quote, chats.source_name(self.chat), self.message.created_at, self.message.id)
 
     def file(self, candidate: Candidate) -> list[Note]:
+        if any(fold(card.text) == fold(candidate.text) for card in cards.many(self.made)):
+            return []
         found = match(self.home.index, self.reader, candidate.text, self.made)
         if found.repeats:
             return self._repeat(candidate, found.repeats)
@@ -69,7 +78,12 @@ class Filing:
         if verdict.action is Action.SKIP:
             return []
         if verdict.reason:
-            data = {"kind": candidate.kind, "personal": personal, "confidence": candidate.confidence}
+            data = {
+                "kind": candidate.kind,
+                "personal": personal,
+                "confidence": candidate.confidence,
+                "naming": candidate.naming,
+            }
             return [
                 Note(
                     NoteType.QUESTION,
@@ -85,11 +99,10 @@ class Filing:
     def _repeat(self, candidate: Candidate, card: Card) -> list[Note]:
         if candidate.confidence < policy.ASK_FROM and not candidate.explicit:
             return []
-        if card.id not in self.made:
-            writer.add_evidence(card.id, self.evidence(candidate.quote))
+        writer.add_evidence(card.id, self.evidence(candidate.quote))
         if candidate.explicit:
             writer.approve(card.id)
-        return [] if card.id in self.made else [Note(NoteType.KNOWN, card.text, candidate.quote, card)]
+        return [Note(NoteType.KNOWN, card.text, candidate.quote, card)]
 
     def _store(self, candidate: Candidate, targets: list[worlds.World], found: Match) -> Note:
         waits = {world.id: world.review_first and not candidate.explicit for world in targets}
@@ -98,13 +111,13 @@ class Filing:
             writer.add_evidence(waiting, self.evidence(candidate.quote))
             return Note(NoteType.REVIEW, candidate.text, candidate.quote, cards.get(waiting))
         wording = describe(candidate.text, self.message.created_at.date(), self.home.encoder, candidate.kind)
-        explicit = candidate.explicit
-        draft = Draft(
-            wording, "said", (self.evidence(candidate.quote),), explicit, not explicit, promise=candidate.confidence
-        )
+        explicit, support = candidate.explicit, with_naming(self.evidence(candidate.quote), candidate.naming)
+        draft = Draft(wording, "said", support, explicit, not explicit, promise=candidate.confidence)
         outdated = [card.id for card in found.replaces] if found.sure else []
         id = writer.create(draft, states, outdated)
         self.made.append(id)
+        if not explicit:
+            queue.add("tidy", id)
         if (
             explicit and kept.wanted(self.home, candidate) < policy.REMEMBER_FROM
         ):  # it would not have been remembered unasked

@@ -29,7 +29,9 @@ class Match:
 
 
 def match(index: VectorIndex, readable: Reader, text: str, ignoring: Sequence[int] = ()) -> Match:
-    if same := reader.read(readable, MemoryRow.fingerprint == fingerprint(text), limit=1):
+    if same := reader.read(
+        readable, MemoryRow.fingerprint == fingerprint(text), MemoryRow.id.not_in(ignoring), limit=1
+    ):
         return Match(repeats=same[0])
     hits = [hit for hit in search(index, readable, text, _RIVALS + len(ignoring)) if hit.id not in ignoring]
     near = [hit.id for hit in hits[:_RIVALS] if hit.similarity + 0.4 * hit.coverage >= 0.22]

@@ -62,7 +62,10 @@ def _secret_notes(text: str) -> list[Note]:
 def _read_own_words(filing: Filing, conversation: Conversation, text: str) -> list[Note]:
     home, message = filing.home, filing.message
     clauses = Cutter(home.encoder).cut(text)
-    candidates = find_candidates(text, clauses, message.created_at.date(), home.encoder)
+    previous = conversation.last("user", before=message.id)
+    candidates = find_candidates(
+        text, clauses, message.created_at.date(), home.encoder, mask(previous.text[-600:]) if previous else ""
+    )
     noticed = corrections.recognise(home, conversation, message, text, clauses, candidates)
     found = corrections.count(home, conversation, message, noticed)
     for candidate in candidates if home.settings.is_on("remember") else []:

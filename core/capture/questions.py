@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from core import worlds
+from core.capture.filing import with_naming
 from core.capture.policy import Reason
 from core.chat import chats, notes
 from core.chat.conversation import Conversation
@@ -48,7 +49,13 @@ def decide(home: Home, question_id: int, answer: Answer) -> Card | None:
             said = Conversation(chat).message(note.message_id).created_at
             evidence = Evidence(note.quote, chats.source_name(chat), said, note.message_id)
             wording = describe(note.text, said.astimezone().date(), encoder, note.data["kind"])
-            draft = Draft(wording, "said", (evidence,), approved=True, promise=note.data["confidence"])
+            draft = Draft(
+                wording,
+                "said",
+                with_naming(evidence, note.data.get("naming", "")),
+                approved=True,
+                promise=note.data["confidence"],
+            )
             card = _remember(home.settings, chat, note, draft, replacing=answer is Answer.REMEMBER)
     # Turning down a replacement, or About you, says nothing about which facts are wanted.
     if card or not (note.linked or note.reason == Reason.PERSONAL):

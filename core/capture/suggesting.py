@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from core.capture.candidates import Candidate
+from core.capture.filing import with_naming
 from core.capture.matching import match
 from core.home import Home
 from core.memory import actions, writer
@@ -33,7 +34,7 @@ def suggest(home: Home, candidate: Candidate, scopes: Sequence[int], origin: str
     ]
     is_stale = any(other.sure and card.created_at > evidence.at for other in (rivals, found) for card in other.replaces)
     outdated = [card.id for card in found.replaces if card.created_at <= evidence.at]
-    draft = Draft(wording, origin, (evidence,), promise=candidate.confidence)
+    draft = Draft(wording, origin, with_naming(evidence, candidate.naming), promise=candidate.confidence)
     if is_stale:
         writer.create(draft, dict.fromkeys(scopes, State.SET_ASIDE), reason=LATER)
         return None

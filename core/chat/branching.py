@@ -9,7 +9,7 @@ from core.chat.events import Heard
 from core.errors import HeedfulError
 from core.home import Home
 from core.store.database import transaction
-from core.store.tables import CorrectionRow, EvidenceRow, ExampleRow, MessageRow, NoteRow, UsageRow
+from core.store.tables import CorrectionRow, EvidenceRow, ExampleRow, LessonRow, MessageRow, NoteRow, UsageRow
 
 
 def rewind(conversation: Conversation) -> Heard:
@@ -37,7 +37,7 @@ def _hand_over(source: Conversation, target: Conversation, ids: list[int]) -> No
     for id in ids:
         moved = target.add(source.message(id)).id
         MessageRow.update(withheld=MessageRow.get_by_id(id).withheld).where(MessageRow.id == moved).execute()
-        for table in (EvidenceRow, NoteRow, UsageRow, CorrectionRow, ExampleRow):
+        for table in (EvidenceRow, NoteRow, UsageRow, CorrectionRow, ExampleRow, LessonRow):
             table.update(message_id=moved).where(table.message_id == id).execute()
 
 

@@ -23,6 +23,8 @@ class Chat:
     system_prompt: str = ""
     options: dict[str, Any] = field(default_factory=dict)
     draft: str = ""
+    summary: str = ""
+    advisor_id: int | None = None
     created_at: datetime = field(default_factory=clock.now)
     updated_at: datetime = field(default_factory=clock.now)
     temporary: bool = False

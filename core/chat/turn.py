@@ -20,7 +20,8 @@ from core.learning.trainer import LEARNERS
 from core.memory import writer
 from core.memory.reader import reader_for
 from core.models.provider import ModelFacts
-from core.store.tables import ExampleRow
+from core.quiet import queue
+from core.store.tables import ExampleRow, LessonRow, MessageRow
 from core.text import storable
 from learners.network import shipped
 
@@ -70,6 +71,7 @@ def preview(home: Home, conversation: Conversation, said: Said, model: ModelFact
 
 async def take(home: Home, conversation: Conversation, hear: Callable[[], Heard]) -> AsyncGenerator[Event, None]:
     """`hear` is a `tell`, an `edit`, or a `rewind` to answer again."""
+    queue.note_activity(home.folder)  # a job in any process gives up the model
     heard = await home.call(hear)
     yield heard
     if wants_answer(heard):
@@ -110,7 +112,17 @@ def _hear(home: Home, conversation: Conversation, said: Said) -> Heard:
     message = conversation.add(Message("user", storable(said.text), created_at=said.at, attachments=said.attachments))
     if not conversation.chat.temporary:
         worlds.mark_used(conversation.chat.world_ids)
+    _leave_for_quiet_time(conversation, message)
     return Heard(message, tuple(observe(home, conversation, message, [storable(paste) for paste in said.pastes])))
+
+
+def _leave_for_quiet_time(conversation: Conversation, message: Message) -> None:
+    chat = conversation.chat
+    if chat.contributes and chat.id is not None:
+        queue.add("summary", chat.id)
+        if chat.advisor_id:
+            MessageRow.update(advisor_id=chat.advisor_id).where(MessageRow.id == message.id).execute()
+            queue.add("lessons", chat.id)
 
 
 def _rehear(home: Home, conversation: Conversation, message_id: int, text: str) -> Heard:
@@ -121,7 +133,10 @@ def _rehear(home: Home, conversation: Conversation, message_id: int, text: str) 
         corrections.uncount(message_id, EDITED)
         writer.withdraw(message_id, EDITED)
         notes.clear(message_id)
-        ExampleRow.delete().where(ExampleRow.message_id == message_id).execute()
+        for derived in (ExampleRow, LessonRow):
+            derived.delete().where(derived.message_id == message_id).execute()
+        conversation.change(summary="")
+        _leave_for_quiet_time(conversation, old)
     message = replace(old, text=storable(text), copied=False, created_at=old.created_at.astimezone())
     conversation.save(message)
     if conversation.chat.title == title_for(old.text):

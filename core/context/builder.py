@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from core import worlds
+from core import advisors, worlds
 from core.chat.conversation import Conversation, Entry
 from core.chat.model import Message
 from core.context import prompt, tokens
@@ -12,11 +12,13 @@ from core.context.picking import Pick, Picks, pick
 from core.home import Home
 from core.memory.reader import Reader, reader_for
 from core.models.provider import ModelFacts
+from core.recall import keywords
 from core.store.tables import EvidenceRow
 from core.text import counted
 
 _FRAME = 40  # the headings around memory
 _MOST_FOR_MEMORY = 3000
+_MOST_FOR_LESSONS = 200
 _MOST_FOR_ANSWER = 4096
 
 
@@ -31,6 +33,7 @@ class Context:
     parts: dict[str, int]  # estimated tokens
     problem: str = ""  # why it cannot be sent
     wants_earlier: bool = False  # it asks about something earlier, and Memory has no match
+    lessons: tuple[str, ...] = ()
 
     @property
     def tokens(self) -> int:
@@ -46,8 +49,10 @@ def build(home: Home, conversation: Conversation, message: Message, model: Model
 
     picks, notices = _pick(home, conversation, message, model)
     memories, no_room = _fit(picks.wanted, room - parts["message"], for_memory)
-    content = prompt.with_memory(message.content, memories)
-    parts["memory"] = tokens.estimate(content) - tokens.estimate(message.content) if memories else 0
+    spare = room - tokens.estimate(prompt.with_memory(message.content, memories)) - _FRAME
+    lessons = _lessons(home, conversation, message, model, min(spare, _MOST_FOR_LESSONS))
+    content = prompt.with_memory(message.content, memories, lessons)
+    parts["memory"] = tokens.estimate(content) - tokens.estimate(message.content) if memories or lessons else 0
     if no_room:
         notices.append(f"No room for {counted(len(no_room), 'memory', 'memories')}.")
 
@@ -71,7 +76,16 @@ def build(home: Home, conversation: Conversation, message: Message, model: Model
     wants_earlier = picks.request == "earlier" and not picks.matched
     problem = _problem(message, model, parts["message"], room)
     return Context(
-        model, messages, options, memories, no_room + picks.passed_over, notices, parts, problem, wants_earlier
+        model,
+        messages,
+        options,
+        memories,
+        no_room + picks.passed_over,
+        notices,
+        parts,
+        problem,
+        wants_earlier,
+        tuple(lessons),
     )
 
 
@@ -98,6 +112,21 @@ def _pick(home: Home, conversation: Conversation, message: Message, model: Model
     just_said = {row.memory_id for row in rows}
     wanted = [p for p in picks.wanted if p.standing or p.card.pinned or p.card.id not in just_said]
     return Picks(wanted, [p for p in picks.passed_over if p.card.id not in just_said], picks.request, picks.matched), []
+
+
+def _lessons(home: Home, conversation: Conversation, message: Message, model: ModelFacts, room: int) -> list[str]:
+    """The advisor's methods, then those that share most words with the message, then the best supported."""
+    advisor_id = conversation.chat.advisor_id
+    if not advisor_id or not (reader := readable(home, conversation, model)).scopes:
+        return []
+    terms, fitted = set(keywords.terms(message.text)), []
+    known = advisors.lessons(advisor_id, reader)
+    for lesson in sorted(
+        known, key=lambda it: (it.kind != advisors.METHOD, -len(terms & set(keywords.terms(it.text))), -it.support)
+    ):
+        if (room := room - tokens.estimate(lesson.text) - 2) >= 0:
+            fitted.append(lesson.text)
+    return fitted
 
 
 def _fit(wanted: Sequence[Pick], room: int, share: int) -> tuple[list[Pick], list[Pick]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from core import clock, worlds
+from core import advisors, clock, worlds
 from core.chat.model import Chat
 from core.context.picking import Pick
 from core.learning import styles
@@ -17,6 +17,8 @@ SCENARIO = "This chat explores a what-if. Treat what is said in it as supposed, 
 def system_text(chat: Chat) -> str:
     """The same bytes on every turn, so that the server's prompt cache holds."""
     own = [world.system_prompt for world in worlds.scopes(chat.world_ids)]
+    if advisor := advisors.get(chat.advisor_id):
+        own.append(f"Your name is {advisor.name}. {advisor.instructions}".strip())
     return "\n\n".join(filter(None, [SYSTEM, *own, SCENARIO if chat.scenario else "", chat.system_prompt]))
 
 
@@ -35,13 +37,15 @@ def line(pick: Pick) -> str:
     return f"[{card.created_at.astimezone().date()}] {text}{ending}{' (This date is past.)' if card.is_past else ''}"
 
 
-def with_memory(content: str, picks: Sequence[Pick]) -> str:
+def with_memory(content: str, picks: Sequence[Pick], lessons: Sequence[str] = ()) -> str:
     """Memory goes beside the last message: earlier ones stay unchanged, and models heed what is near."""
     background = [line(pick) for pick in picks if not pick.standing]
     standing = [line(pick) for pick in picks if pick.standing]
     parts = []
     if background:
         parts.append("\n".join([f"Notes (today is {clock.today()}):", *background]))
+    if lessons:
+        parts.append("\n".join(["What you learned from working with me:", *(f"- {lesson}" for lesson in lessons)]))
     if standing:
         parts.append("\n".join(["My standing preferences:", *standing]))
     return "\n\n".join([*parts, content])

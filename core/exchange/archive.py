@@ -4,7 +4,7 @@ import base64
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
 
@@ -13,7 +13,7 @@ from peewee import IntegrityError
 from core import worlds
 from core.errors import HeedfulError
 from core.home import Home
-from core.memory import writer
+from core.quiet import queue
 from core.recall import keywords
 from core.secrets import has_secret, mask
 from core.settings import SETTINGS
@@ -22,9 +22,15 @@ from core.text import fold
 
 FORMAT, VERSION = "heedful-export", 1
 # Each after those that it refers to. Word indexes and weights are rebuilt, and mirrors belong to one machine.
-TABLES = ["scope", "chat", "chat_scope", "message", "attachment", "memory", "memory_vector", "placement", "succession"]
-TABLES += ["evidence", "change", "usage", "note", "note_link", "correction", "example", "imported"]
-_IDENTITY = {"chat": ("created_at", "title"), "memory": ("created_at", "fingerprint", "origin")}
+TABLES = ["scope", "advisor", "review", "chat", "chat_scope", "message", "attachment", "memory", "memory_vector"]
+TABLES += ["placement", "succession", "evidence", "change", "usage", "note", "note_link", "correction", "example"]
+TABLES += ["lesson", "topic_entry", "topic_merge", "imported"]
+_MAY_EXIST = ("imported", "topic_merge")
+_IDENTITY = {
+    "chat": ("created_at", "title"),
+    "memory": ("created_at", "fingerprint", "origin"),
+    "review": ("created_at", "name"),
+}
 Row = dict[str, Any]
 
 
@@ -58,6 +64,7 @@ def take_in(home: Home, header: Row, first: Any, rest: Iterator[Any]) -> tuple[i
             intake = _Intake()
             for row in chain([first], rest):
                 intake.add(dict(row))
+            queue.add("backlog")
     except (KeyError, TypeError, ValueError, AttributeError, IntegrityError, sqlite3.ProgrammingError) as error:
         raise HeedfulError(
             f"That export is damaged ({type(error).__name__}), so nothing was imported. Export it again."
@@ -96,6 +103,10 @@ class _Intake:
             raise KeyError(table)
         if table == "scope" and (known := self._scope(row)):
             self.ids[table][old_id] = known
+        elif table == "advisor" and (
+            same := db.execute_sql("SELECT id FROM advisor WHERE name_key = ?", [row["name_key"]]).fetchone()
+        ):
+            self.ids[table][old_id] = same[0]
         elif self._relink(table, row) and self._is_wanted(table, row):
             if "id" in row:
                 self.ids[table][old_id] = row["id"] = (
@@ -129,11 +140,11 @@ class _Intake:
             row["label"] = str(row["scope_id"])
         if table == "note":
             data = json.loads(row["data"])
-            moved = {
+            moved: dict[str, Callable[[Any], Any]] = {
                 "answer": lambda id: id + shift,
                 "messages": lambda ids: [id + shift for id in ids],
-                "world": lambda id: self.ids["scope"].get(id, 0),
             }
+            moved["world"] = lambda id: self.ids["scope"].get(id, 0)
             row["data"] = json.dumps(
                 {key: moved[key](value) if key in moved else value for key, value in data.items()}, ensure_ascii=False
             )
@@ -147,11 +158,11 @@ class _Intake:
     def _insert(self, table: str, row: Row) -> None:
         row |= {"vector": base64.b64decode(row["vector"], validate=True)} if "vector" in row else {}
         row |= {"quote": mask(row["quote"])} if table == "evidence" else {}
-        verb = "INSERT OR IGNORE" if table == "imported" else "INSERT"
+        verb = "INSERT OR IGNORE" if table in _MAY_EXIST else "INSERT"
         db.execute_sql(
             f"{verb} INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", list(row.values())
         )
         if table == "message":
             keywords.store("message_words", row["id"], "" if row["copied"] else mask(row["text"]))
         elif table == "memory":
-            writer.index_words(row["id"], row["text"])
+            keywords.store("memory_words", row["id"], row["text"])

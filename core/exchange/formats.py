@@ -40,7 +40,7 @@ class FoundFact:
 def moment(value: Any, otherwise: datetime) -> datetime:
     with contextlib.suppress(ValueError, TypeError, OverflowError, OSError):
         if isinstance(value, str) and not value.replace(".", "", 1).isdecimal():
-            parsed = dates.isoparse(value.strip())
+            parsed: datetime = dates.isoparse(value.strip())
             found = parsed if parsed.tzinfo else parsed.astimezone()
         else:
             found = datetime.fromtimestamp(float(value) / (1000 if float(value) > 1e11 else 1), UTC)

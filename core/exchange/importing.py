@@ -19,6 +19,7 @@ from core.home import Home
 from core.memory.model import Evidence
 from core.memory.writer import fingerprint
 from core.models.provider import Progress
+from core.quiet import queue
 from core.store.database import transaction
 from core.store.tables import ImportedRow, MessageRow
 from learners.clauses import Span
@@ -129,6 +130,8 @@ class Import:
                 MessageRow.id >= (added or [2**62])[0],
             ).execute()
             ImportedRow.replace(key=found.key, chat_id=conversation.chat.id).execute()
+            if added:
+                queue.add("backlog")
         self.tally.chats += not earlier
 
     def _add_fact(self, fact: FoundFact) -> None:

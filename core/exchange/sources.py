@@ -84,7 +84,7 @@ def _is_wanted(name: str) -> bool:
 
 def _file(path: Path, name: str) -> Source:
     status = path.stat()
-    return Source(name, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC), partial(path.open, "rb"))
+    return Source(name, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC), lambda: path.open("rb"))
 
 
 def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Source:

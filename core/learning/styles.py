@@ -75,6 +75,11 @@ def regular_other(text: str) -> str:
     return f"other:{key}" if key else ""
 
 
+def is_named(style: str) -> bool:
+    """Whether Heedful has words of its own for it."""
+    return style in NAMES or style.removeprefix("other:") in _REGULAR
+
+
 def kind(style: str) -> str:
     return style.partition(":")[0]
 

@@ -13,7 +13,7 @@ from peewee import fn
 from core import clock
 from core.logs import report
 from core.secrets import has_secret
-from core.store.database import close_store, transaction
+from core.store.database import close_store, epoch, transaction
 from core.store.tables import ExampleRow, SnapshotRow
 from learners.base import Learner
 from learners.corrections import CorrectionLearner
@@ -135,7 +135,7 @@ def _examples(kind: type[Learner]) -> Any:
 
 
 def _version(kind: type[Learner], encoder: Encoder) -> str:
-    return f"{kind.version}/{encoder.name}"
+    return f"{kind.version}/{encoder.name}/{epoch()}"
 
 
 def _blank(kind: type[Learner], encoder: Encoder) -> Trained:

@@ -118,6 +118,18 @@ def in_pane(scopes: Sequence[int] | None, pane: Pane, search: str = "", limit: i
     return many(pane_ids(scopes, pane, search, limit))
 
 
+def kinds(ids: Sequence[int]) -> dict[int, str]:
+    return dict(db.execute_sql(f"SELECT id, kind FROM memory WHERE id IN ({','.join(map(str, ids))})"))
+
+
+def grouped_by_kind(ids: Sequence[int]) -> list[int]:
+    """Each group keeps its order, and stands where its first did."""
+    kind_of, groups = kinds(ids), defaultdict(list)
+    for id in ids:
+        groups[kind_of.get(id)].append(id)
+    return [id for group in groups.values() for id in group]
+
+
 def count(scopes: Sequence[int] | None, pane: Pane, search: str = "") -> int:
     return int(_in_pane(scopes, pane, search).count())
 

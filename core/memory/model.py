@@ -26,6 +26,7 @@ class Evidence:
     source: str
     at: datetime
     message_id: int | None = None
+    review_id: int | None = None
 
 
 @dataclass(frozen=True)

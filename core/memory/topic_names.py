@@ -10,21 +10,48 @@ from learners.stopwords import COMMON
 _MOST = 8
 _NAME = re.compile(r"\b[A-ZÀ-ÖØ-Þ][\w&-]*(?: [A-ZÀ-ÖØ-Þ][\w&-]*){0,3}")
 _PHRASE = r"((?:(?!(?:is|are|was|were|has|have|will|can|must|now|for|of|to|in|on|at|and|with)\b)[^\W\d_][\w-]* ){0,2}?[^\W\d_][\w-]*)"
-_SUBJECT = re.compile(rf"^(?:the|our|my) {_PHRASE}(?= (?:is|are|was|were|has|have|will|can|must|now|for|of|[a-z]{{2,}}(?:s|ed))\b|['’]s|:)", re.I)
-_OBJECT = re.compile(rf"\b(?:on|by|until|of|for|needs|blocks|requires) (?:the|our|my) {_PHRASE}(?= is\b| has\b|\W*$)", re.I)
-_NOT_NAMES = {"always", "never", "all", "every", "each", "no", "not", "only", "most", "both", "after", "before", "use", "dr", "mr", "ms", "mrs"}
+_SUBJECT = re.compile(
+    rf"^(?:the|our|my) {_PHRASE}(?= (?:is|are|was|were|has|have|will|can|must|now|for|of|[a-z]{{2,}}(?:s|ed))\b|['’]s|:)",
+    re.I,
+)
+_OBJECT = re.compile(
+    rf"\b(?:on|by|until|of|for|needs|blocks|requires) (?:the|our|my) {_PHRASE}(?= is\b| has\b|\W*$)", re.I
+)
+_NOT_NAMES = {
+    "always",
+    "never",
+    "all",
+    "every",
+    "each",
+    "no",
+    "not",
+    "only",
+    "most",
+    "both",
+    "after",
+    "before",
+    "use",
+    "dr",
+    "mr",
+    "ms",
+    "mrs",
+}
 
 
 def find(text: str, kind: str) -> list[str]:
     text = text[:2000]
-    things = [match[1] for pattern in (_SUBJECT, *[_OBJECT] * (kind == "relationship")) if (match := pattern.search(text))]
+    things = [
+        match[1] for pattern in (_SUBJECT, *[_OBJECT] * (kind == "relationship")) if (match := pattern.search(text))
+    ]
     names = (" ".join(word for word in match[0].split() if _is_name(word)) for match in _NAME.finditer(text))
     found = {fold(name): name[0].upper() + name[1:] for name in [*things, *names] if len(name) > 1}
     return list(found.values())[:_MOST]
 
 
 def _is_name(word: str) -> bool:
-    return word.lower() not in COMMON and word.lower() not in _NOT_NAMES and word != "Prefers" and not is_date_word(word)
+    return (
+        word.lower() not in COMMON and word.lower() not in _NOT_NAMES and word != "Prefers" and not is_date_word(word)
+    )
 
 
 def store(memory_id: int, text: str, kind: str) -> None:
@@ -37,4 +64,6 @@ def store(memory_id: int, text: str, kind: str) -> None:
 def add(memory_id: int, name: str) -> None:
     memory = MemoryRow.get_or_none(MemoryRow.id == memory_id)
     if memory and fold(name) in fold(memory.text):
-        TopicEntryRow.insert(memory_id=memory_id, name=name.capitalize(), name_key=fold(name)).on_conflict_ignore().execute()
+        TopicEntryRow.insert(
+            memory_id=memory_id, name=name.capitalize(), name_key=fold(name)
+        ).on_conflict_ignore().execute()

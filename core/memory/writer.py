@@ -8,15 +8,17 @@ from peewee import chunked
 
 from core import clock, worlds
 from core.errors import HeedfulError, RefusedError
-from core.memory import cards
+from core.memory import cards, topic_names
 from core.memory.model import Card, Draft, Evidence, State, Wording
 from core.recall import keywords
 from core.secrets import has_secret, mask
 from core.store.database import scrub, transaction
 from core.store.tables import (
     ChangeRow,
+    ChatRow,
     EvidenceRow,
     ExampleRow,
+    LessonRow,
     MemoryRow,
     MemoryVectorRow,
     MessageRow,
@@ -29,6 +31,7 @@ from core.text import fold, storable
 
 Scopes = Sequence[int] | None  # None: wherever it applies
 EDITED = "Edited by you"
+NAMES_WHO = "Said just before, naming who or what is meant"
 _ARRIVED = {State.MEMORY: "Remembered in", State.REVIEW: "Sent to Review in", State.SET_ASIDE: "Set aside in"}
 
 
@@ -112,17 +115,26 @@ def undo(id: int, scopes: Scopes = None, reason: str = "Undone") -> None:
                 _log(id, f"Set aside in {worlds.names([row.scope_id])}: {reason}")
 
 
-def edit(id: int, wording: Wording, source: str = EDITED, *, approved: bool = True) -> None:
+def edit(id: int, wording: Wording, source: str = EDITED) -> None:
+    """The new words are the user's own, and support the memory from here on."""
     with transaction():
-        card = cards.get(id)
-        if wording.text != card.text:
-            MemoryRow.update(**_columns(wording)).where(MemoryRow.id == id).execute()
-            index(id, wording)
-            _log(id, f"{source}. It read: {card.text}")
-            if approved:  # the new words are the user's own, and support the memory from here on
-                _insert_evidence(id, Evidence(wording.text, source, clock.now()))
-        if approved:
-            approve(id)
+        _rewrite(id, wording, source, Evidence(wording.text, source, clock.now()))
+        approve(id)
+
+
+def reword(id: int, wording: Wording, support: Evidence) -> None:
+    """A model's wording, which has passed the grounding check. The original words stay as its evidence."""
+    with transaction():
+        if not cards.get(id).approved:
+            _rewrite(id, wording, "Reworded to stand alone", support)
+
+
+def _rewrite(id: int, wording: Wording, how: str, support: Evidence) -> None:
+    if wording.text != (before := cards.get(id).text):
+        MemoryRow.update(**_columns(wording)).where(MemoryRow.id == id).execute()
+        index(id, wording)
+        _log(id, f"{how}. It read: {before}")
+        _insert_evidence(id, support)
 
 
 def set_pinned(id: int, on: bool) -> None:
@@ -237,7 +249,11 @@ def _erase(ids: Sequence[int]) -> None:
         answers = UsageRow.select(UsageRow.message_id).where(UsageRow.memory_id == card.id)
         for messages in (sources, answers):
             MessageRow.update(withheld=True).where(MessageRow.id.in_(messages)).execute()
-        ExampleRow.delete().where(ExampleRow.message_id.in_(sources)).execute()
+        for derived in (ExampleRow, LessonRow):
+            derived.delete().where(derived.message_id.in_(sources)).execute()
+        ChatRow.update(summary="").where(
+            ChatRow.id.in_(MessageRow.select(MessageRow.chat_id).where(MessageRow.id.in_(sources)))
+        ).execute()
         MemoryRow.delete().where(MemoryRow.id == card.id).execute()
     # The same words may wait in a question, or have been turned down in one.
     for batch in chunked([card.text for card in erased], 500):
@@ -246,11 +262,12 @@ def _erase(ids: Sequence[int]) -> None:
 
 
 def index(id: int, wording: Wording) -> None:
-    index_words(id, wording.text)
+    index_words(id, wording.text, wording.kind)
     set_vectors(id, wording.text, wording.encoder, wording.vectors)
 
 
-def index_words(id: int, text: str) -> None:
+def index_words(id: int, text: str, kind: str) -> None:
+    topic_names.store(id, text, kind)
     keywords.store("memory_words", id, text)
 
 
@@ -274,7 +291,12 @@ def _columns(wording: Wording) -> dict[str, Any]:
 def _insert_evidence(id: int, evidence: Evidence) -> None:
     quote, source = mask(storable(evidence.quote)), mask(storable(evidence.source))
     EvidenceRow.insert(
-        memory_id=id, message_id=evidence.message_id, quote=quote, source=source, created_at=evidence.at
+        memory_id=id,
+        message_id=evidence.message_id,
+        review_id=evidence.review_id,
+        quote=quote,
+        source=source,
+        created_at=evidence.at,
     ).execute()
 
 

@@ -104,12 +104,21 @@ class DeepReview:
             judgement = facts.judge(proposal.text, [facts.whole_clause(proposal.text, encoder)], encoder)[0]
             is_new = not any(candidate.quote in proposal.quote for candidate in found) and "?" not in proposal.quote
             if is_new and judgement.confidence >= _WITH_A_MODELS_WORD and MASK not in mask(proposal.quote):
-                found.append(finished(Candidate(proposal.text, proposal.quote, Span(0, 0), judgement.kind, False, judgement.confidence, True), said))
+                found.append(
+                    finished(
+                        Candidate(
+                            proposal.text, proposal.quote, Span(0, 0), judgement.kind, False, judgement.confidence, True
+                        ),
+                        said,
+                    )
+                )
         whose = "your words" if passage.message_id else f"the words of {passage.author or 'its author'}"
         for candidate in found:
             if not passage.message_id and _FIRST_PERSON.search(candidate.text):  # "I" must not turn into the user
                 candidate = replace(candidate, text=f"{passage.author or passage.place} wrote: {candidate.text}")
-            evidence = Evidence(candidate.quote, f"Deep review of {passage.place}: {whose}", passage.at, passage.message_id, self.id)
+            evidence = Evidence(
+                candidate.quote, f"Deep review of {passage.place}: {whose}", passage.at, passage.message_id, self.id
+            )
             with suppress(RefusedError), self.home.change():
                 self.filed += filter(None, [suggest(self.home, candidate, [self.world.id], "review", evidence)])
 
@@ -117,11 +126,19 @@ class DeepReview:
         """Files the newer of two that clash. Remembering it sets both aside in its favour."""
         scope = [self.world.id]
         found = match(self.home.index, Reader((self.world.id,)), card.text, [card.id])
-        older = [other for other in [*found.replaces, *filter(None, [found.repeats])] if (other.created_at, other.id) < (card.created_at, card.id)]
+        older = [
+            other
+            for other in [*found.replaces, *filter(None, [found.repeats])]
+            if (other.created_at, other.id) < (card.created_at, card.id)
+        ]
         if older and not actions.stored_copy(card.text, scope, [State.REVIEW, State.SET_ASIDE]):
-            source = f"Deep review: memory {card.id} {'repeats' if found.repeats else 'contradicts'} memory {older[0].id}"
+            source = (
+                f"Deep review: memory {card.id} {'repeats' if found.repeats else 'contradicts'} memory {older[0].id}"
+            )
             wording = describe(card.text, card.created_at.date(), self.home.encoder, card.kind)
-            draft = Draft(wording, "review", (Evidence(card.quote, source, card.created_at, None, self.id),), promise=0.9)
+            draft = Draft(
+                wording, "review", (Evidence(card.quote, source, card.created_at, None, self.id),), promise=0.9
+            )
             with transaction():
                 self.filed.append(id := writer.create(draft, {self.world.id: State.REVIEW}, [card.id, older[0].id]))
                 writer.set_local_only(id, card.local_only or older[0].local_only)

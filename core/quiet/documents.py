@@ -33,7 +33,11 @@ class Passage:
 
 def files_at(path: Path) -> list[Path]:
     if path.is_dir():
-        found = (file for file in sorted(path.rglob("*")) if not any(part.startswith(".") for part in file.relative_to(path).parts))
+        found = (
+            file
+            for file in sorted(path.rglob("*"))
+            if not any(part.startswith(".") for part in file.relative_to(path).parts)
+        )
         return [file for file in found if file.is_file()]
     if not path.is_file():
         raise HeedfulError(f"There is no file or folder {path}. Check the path.")
@@ -42,7 +46,9 @@ def files_at(path: Path) -> list[Path]:
 
 def passages(path: Path) -> Iterator[Passage]:
     with path.open("rb") as file:
-        is_mailbox = path.suffix.lower() in (".mbox", "") and file.read(8).removeprefix(b"\xef\xbb\xbf").startswith(b"From ")
+        is_mailbox = path.suffix.lower() in (".mbox", "") and file.read(8).removeprefix(b"\xef\xbb\xbf").startswith(
+            b"From "
+        )
     status, limit = path.stat(), limits.MAILBOX_BYTES if is_mailbox else limits.IMPORT_TEXT_BYTES
     modified = datetime.fromtimestamp(int(status.st_mtime), UTC)
     if not is_mailbox and path.suffix.lower() not in ENDINGS:
@@ -55,7 +61,9 @@ def passages(path: Path) -> Iterator[Passage]:
                 yield from _mail(box.get_bytes(key), path.name, modified)
     elif path.suffix.lower() in (".eml", ".mbox"):
         data = path.read_bytes()
-        yield from _mail(decode(data).encode() if data[:2] in (b"\xff\xfe", b"\xfe\xff", b"\xef\xbb") else data, path.name, modified)
+        yield from _mail(
+            decode(data).encode() if data[:2] in (b"\xff\xfe", b"\xfe\xff", b"\xef\xbb") else data, path.name, modified
+        )
     elif "\x00" in (text := decode(path.read_bytes())):
         raise HeedfulError("it is not text")
     else:
@@ -87,6 +95,10 @@ def _pieces(text: str) -> Iterator[str]:
     for paragraph in re.split(r"\n\s*\n", text):
         joined = re.sub(r"(?<=[^\n]{45}[^.!?:\n])\n(?![ \t]*(?:[-*•]|\d+[.)]) )[ \t]*", " ", paragraph).strip()
         while joined:
-            end = len(joined) if len(joined) <= _PASSAGE else max(joined.rfind(mark, 0, _PASSAGE) for mark in (". ", "\n")) + 1 or _PASSAGE
+            end = (
+                len(joined)
+                if len(joined) <= _PASSAGE
+                else max(joined.rfind(mark, 0, _PASSAGE) for mark in (". ", "\n")) + 1 or _PASSAGE
+            )
             yield joined[:end]
             joined = joined[end:].strip()

@@ -40,13 +40,19 @@ def objection(proposal: str, quote: str, source: str, names_from: str = "") -> s
 
 
 def _values(words: list[str]) -> list[str]:
-    found = (word.lower() for word in words if word[0].isdigit() or word.lower() in _EXACT or (is_date_word(word) and word != "may"))
+    found = (
+        word.lower()
+        for word in words
+        if word[0].isdigit() or word.lower() in _EXACT or (is_date_word(word) and word != "may")
+    )
     return list(dict.fromkeys(re.sub(r",|(?<=\d)(?:st|nd|rd|th)$", "", word) for word in found))
 
 
 def _negations(words: list[str]) -> list[str]:
     """What each one negates."""
-    return [next(iter(_content(words[n + 1 :])), "") for n, word in enumerate(words) if _NEGATION.fullmatch(word.lower())]
+    return [
+        next(iter(_content(words[n + 1 :])), "") for n, word in enumerate(words) if _NEGATION.fullmatch(word.lower())
+    ]
 
 
 def _doubts(words: list[str]) -> set[str]:

@@ -21,7 +21,12 @@ from core.store.tables import JobRow
 from core.text import fold
 
 Store = Callable[[], object]
-DOING = {"lessons": "Drawing lessons", "backlog": "Reading imports", "tidy": "Tidying memory", "summary": "Summing up chats"}
+DOING = {
+    "lessons": "Drawing lessons",
+    "backlog": "Reading imports",
+    "tidy": "Tidying memory",
+    "summary": "Summing up chats",
+}
 
 
 def _store(job: JobRow, results: list[Store]) -> None:
@@ -31,7 +36,9 @@ def _store(job: JobRow, results: list[Store]) -> None:
                 store()
 
 
-def _once(prepare: Callable[[Home, int, Proposer], Awaitable[list[Store]]]) -> Callable[[Home, JobRow, Proposer], Coroutine[Any, Any, None]]:
+def _once(
+    prepare: Callable[[Home, int, Proposer], Awaitable[list[Store]]],
+) -> Callable[[Home, JobRow, Proposer], Coroutine[Any, Any, None]]:
     async def run(home: Home, job: JobRow, proposer: Proposer) -> None:
         try:
             results = await prepare(home, job.target, proposer)
@@ -60,9 +67,20 @@ async def _tidy(home: Home, id: int, proposer: Proposer) -> list[Store]:
         for proposal in (await proposer.propose("standalone", card.text, before))[:1] if before else []:
             if len(proposal.text) > len(card.text) and not has_pointer(proposal.text):
                 wording = await home.call(describe, proposal.text, said.at.date(), home.encoder, card.kind)
-                results.append(partial(_reword, card, replace(wording, due=card.due), replace(said, quote=before, source=writer.NAMES_WHO)))
+                results.append(
+                    partial(
+                        _reword,
+                        card,
+                        replace(wording, due=card.due),
+                        replace(said, quote=before, source=writer.NAMES_WHO),
+                    )
+                )
     if not topic_names.find(card.text, card.kind):
-        named = (name for name in await proposer.lines("topic", card.text) if len(name.split()) <= 3 and f" {fold(name)} " in f" {fold(card.text)} ")
+        named = (
+            name
+            for name in await proposer.lines("topic", card.text)
+            if len(name.split()) <= 3 and f" {fold(name)} " in f" {fold(card.text)} "
+        )
         results += [partial(topic_names.add, id, name) for name in list(named)[:1]]
     return results
 
@@ -70,7 +88,9 @@ async def _tidy(home: Home, id: int, proposer: Proposer) -> list[Store]:
 def _said_before(message_id: int, quote: str, remote: bool) -> str:
     conversation = Conversation(chats.of_message(message_id))
     earlier = summaries.sayable(conversation, remote=remote, before=message_id)[-1:]
-    return "\n".join([*(message.text for message in earlier), conversation.message(message_id).text.partition(quote)[0]]).strip()[-400:]
+    return "\n".join(
+        [*(message.text for message in earlier), conversation.message(message_id).text.partition(quote)[0]]
+    ).strip()[-400:]
 
 
 def _reword(card: Card, wording: Wording, support: Evidence) -> None:
@@ -78,4 +98,9 @@ def _reword(card: Card, wording: Wording, support: Evidence) -> None:
         writer.reword(card.id, wording, support)
 
 
-RUN = {"lessons": _once(lessons.prepare), "backlog": _once(_backlog), "tidy": _once(_tidy), "summary": _once(summaries.prepare)}
+RUN = {
+    "lessons": _once(lessons.prepare),
+    "backlog": _once(_backlog),
+    "tidy": _once(_tidy),
+    "summary": _once(summaries.prepare),
+}

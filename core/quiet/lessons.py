@@ -25,11 +25,21 @@ if TYPE_CHECKING:
     from core.quiet.proposals import Proposer
 
 CORRECTED, WORKED, FAILED = "corrected", "worked", "failed"
-_OBJECTION = re.compile(r"(?:(?:no|nope|wrong|not quite|actually|that(?:['’]s| is) (?:wrong|incorrect|not right|not it))\b[\s,.:;!—-]+)+", re.I)
-_ADVICE = re.compile(r"\b(?:next time|you (?:forgot|should|must|need to|keep)|don['’]t|do not|instead|always|never)\b", re.I)
+_OBJECTION = re.compile(
+    r"(?:(?:no|nope|wrong|not quite|actually|that(?:['’]s| is) (?:wrong|incorrect|not right|not it))\b[\s,.:;!—-]+)+",
+    re.I,
+)
+_ADVICE = re.compile(
+    r"\b(?:next time|you (?:forgot|should|must|need to|keep)|don['’]t|do not|instead|always|never)\b", re.I
+)
 _WORKED = re.compile(r"\b(?:that|it|this) (?:\w+ )?(?:worked|works|fixed it|solved it|did (?:it|the trick))\b", re.I)
-_FAILED = re.compile(r"\b(?:(?:did|does)(?: not|n['’]t) (?:work|help)|never worked|stopped working|no longer works|made it worse)\b", re.I)
-_GUESS = re.compile(r"\?|\b(?:maybe|perhaps|might|i think|i guess|not sure|probably|thanks|idea|worries|problem|mind|know)\b", re.I)
+_FAILED = re.compile(
+    r"\b(?:(?:did|does)(?: not|n['’]t) (?:work|help)|never worked|stopped working|no longer works|made it worse)\b",
+    re.I,
+)
+_GUESS = re.compile(
+    r"\?|\b(?:maybe|perhaps|might|i think|i guess|not sure|probably|thanks|idea|worries|problem|mind|know)\b", re.I
+)
 _LENGTH = 240
 
 
@@ -45,13 +55,21 @@ class Drawn:
 async def prepare(home: Home, chat_id: int, proposer: "Proposer") -> list[Callable[[], object]]:
     conversation = Conversation(chats.get(chat_id))
     # A message carries its advisor only until its lessons have been drawn.
-    waiting = list(MessageRow.select(MessageRow.id, MessageRow.advisor_id).where(MessageRow.chat_id == chat_id, MessageRow.advisor_id > 0).order_by(MessageRow.id))
+    waiting = list(
+        MessageRow.select(MessageRow.id, MessageRow.advisor_id)
+        .where(MessageRow.chat_id == chat_id, MessageRow.advisor_id > 0)
+        .order_by(MessageRow.id)
+    )
     results: list[Callable[[], object]] = []
     for row in waiting if conversation.chat.contributes and home.settings.is_on("learn") else []:
         for lesson in _draw(conversation, conversation.message(row.id), row.advisor_id):
             if lesson.kind == CORRECTED and len(lesson.text) > 80 and proposer.model and not proposer.model.remote:
-                lesson = replace(lesson, text=next((p.text for p in await proposer.propose("gist", lesson.text)), lesson.text))
-            results.append(partial(_consolidate, home, Reader((*conversation.chat.world_ids, worlds.ABOUT_YOU)), lesson))
+                lesson = replace(
+                    lesson, text=next((p.text for p in await proposer.propose("gist", lesson.text)), lesson.text)
+                )
+            results.append(
+                partial(_consolidate, home, Reader((*conversation.chat.world_ids, worlds.ABOUT_YOU)), lesson)
+            )
     return [*results, MessageRow.update(advisor_id=None).where(MessageRow.id.in_([row.id for row in waiting])).execute]
 
 
@@ -60,15 +78,24 @@ def _draw(conversation: Conversation, message: Message, advisor_id: int) -> list
     if answer is None or has_secret(message.text):
         return []
     corrections = CorrectionRow.select().where(CorrectionRow.message_id == message.id)
-    methods = [made(METHOD, styles.preference_text(row.style, row.request, ""), row.style) for row in corrections if styles.is_named(row.style)]
+    methods = [
+        made(METHOD, styles.preference_text(row.style, row.request, ""), row.style)
+        for row in corrections
+        if styles.is_named(row.style)
+    ]
     asked, text = conversation.last("user", before=answer.id), one_line(message.text, _LENGTH)
     if _FAILED.search(text):
         return [made(FAILED, f"{text} {_gist(answer.text)}")]
     if _WORKED.search(text) and "?" not in text and asked:
         lesson = f"For “{one_line(asked.text, 90)}”, this worked: {_gist(answer.text)}"
         # An answer that drew on memory, or a request that stated some, would outlive its being set aside.
-        carries_memory = UsageRow.select().where(UsageRow.message_id == answer.id).exists() or EvidenceRow.select().where(EvidenceRow.message_id == asked.id).exists()
-        return methods + [made(WORKED, lesson)] * (not carries_memory and not has_secret(f"{asked.text}\n{answer.text}"))
+        carries_memory = (
+            UsageRow.select().where(UsageRow.message_id == answer.id).exists()
+            or EvidenceRow.select().where(EvidenceRow.message_id == asked.id).exists()
+        )
+        return methods + [made(WORKED, lesson)] * (
+            not carries_memory and not has_secret(f"{asked.text}\n{answer.text}")
+        )
     objection = _OBJECTION.match(text)
     rest = text[objection.end() :] if objection else text
     is_lesson = (objection or _ADVICE.search(rest)) and len(keywords.terms(rest)) >= 3 and not _GUESS.search(rest)
@@ -101,7 +128,11 @@ def _relation(home: Home, old: Lesson, new: Drawn) -> str:
     theirs = set(keywords.terms(old.text.partition("this worked:")[2]))
     if old.kind == WORKED and new.kind != CORRECTED and len(theirs & set(keywords.terms(new.text))) * 2 > len(theirs):
         return "replace" if new.kind == FAILED else "same"
-    if old.kind != CORRECTED or new.kind != CORRECTED or not set(keywords.terms(old.text)) & set(keywords.terms(new.text)):
+    if (
+        old.kind != CORRECTED
+        or new.kind != CORRECTED
+        or not set(keywords.terms(old.text)) & set(keywords.terms(new.text))
+    ):
         return "both"
     chances = replacement.compare(old.text, new.text, home.encoder)
     return next((relation for relation in ("same", "replace") if chances[relation] >= 0.7), "both")

@@ -33,7 +33,11 @@ TASKS = {
         "Hmm, no, that's wrong actually, the fleet report should always list vans first, thanks",
         "The fleet report should always list vans first",
     ),
-    "topic": ("Name what the sentence is about, in one to three of its own words.", "we repaint the vans every spring", "vans"),
+    "topic": (
+        "Name what the sentence is about, in one to three of its own words.",
+        "we repaint the vans every spring",
+        "vans",
+    ),
 }
 
 
@@ -77,7 +81,9 @@ class Proposer:
         turns = (("system", instruction), ("user", example), ("assistant", answer), ("user", mask(text[:1500])))
         said, started, self.asked = "", time.monotonic(), True
         try:
-            async with aclosing(self.home.models.stream(self.model, [{"role": r, "content": c} for r, c in turns], _OPTIONS)) as chunks:
+            async with aclosing(
+                self.home.models.stream(self.model, [{"role": r, "content": c} for r, c in turns], _OPTIONS)
+            ) as chunks:
                 async for chunk in chunks:
                     said = (said + chunk.text).rpartition("\n")[0] if chunk.finish == "cut" else said + chunk.text
         finally:

@@ -27,7 +27,9 @@ def sayable(conversation: Conversation, *, remote: bool = False, before: int | N
     chat = conversation.chat
     allowed = chats.message_ids(chat.id or 0).where(may_travel(Reader((*chat.world_ids, worlds.ABOUT_YOU), remote)))
     ids = {row.id for row in allowed.where(MessageRow.role == "user")}
-    return [replace(m, text=mask(m.text[:2000])) for m in conversation.messages(before=before, role="user") if m.id in ids]
+    return [
+        replace(m, text=mask(m.text[:2000])) for m in conversation.messages(before=before, role="user") if m.id in ids
+    ]
 
 
 def summary_of(chat: Chat) -> str:
@@ -45,4 +47,6 @@ async def prepare(home: Home, chat_id: int, proposer: "Proposer") -> list[Callab
     said = await home.call(sayable, Conversation(chats.get(chat_id)), remote=remote)
     text = "\n".join(message.text for message in said)
     proposals = await proposer.propose("gist", text) if len(text) > _LENGTH else []
-    return [partial(chats.update, chat_id, summary=one_line(". ".join(proposal.text for proposal in proposals), _LENGTH))]
+    return [
+        partial(chats.update, chat_id, summary=one_line(". ".join(proposal.text for proposal in proposals), _LENGTH))
+    ]

@@ -82,6 +82,8 @@ class Worker:
                 prefix = context.messages[:-1] if context.messages[-1]["role"] == "user" else context.messages
                 if not model.remote:
                     messages = [*prefix, {"role": "user", "content": "."}]
-                    async with aclosing(self.home.models.stream(model, messages, context.options | {"num_predict": 1})) as chunks:
+                    async with aclosing(
+                        self.home.models.stream(model, messages, context.options | {"num_predict": 1})
+                    ) as chunks:
                         async for _ in chunks:
                             pass

@@ -7,7 +7,7 @@ import numpy as np
 from peewee import fn
 
 from core.memory.reader import Reader, visible
-from core.store.database import revision
+from core.store.database import epoch, revision
 from core.store.tables import MemoryVectorRow, db
 from learners.encoder import Encoder
 from learners.words import Floats, Slots
@@ -37,7 +37,7 @@ class VectorIndex:
         self.encoder = encoder
         self.matrix = np.zeros((1024, encoder.size), np.float32)
         self._lengths = np.ones(1024, np.float32)
-        self._last_row = 0
+        self._last_row = self._epoch = 0
         self._views: dict[Reader, tuple[int, View]] = {}
 
     def view(self, reader: Reader) -> View:
@@ -59,6 +59,8 @@ class VectorIndex:
         return self._views[reader][1]
 
     def sync(self) -> None:
+        if self._epoch != (current := epoch()):
+            self._epoch, self._last_row = current, 0
         row, size = MemoryVectorRow, self.encoder.size
         query = row.select(row.id, row.memory_id, row.encoder, row.length, fn.substr(row.vector, 1, size * 2))
         for number, id, encoder, length, vector in db.execute(query.where(row.id > self._last_row).order_by(row.id)):

@@ -12,6 +12,7 @@ from core import clock, paths
 from core.errors import HeedfulError
 from core.files import decode, new_file, write_atomically
 from core.store import database
+from core.store.tables import db
 
 FOLDER = "backups"
 DAILY_KEPT = 5
@@ -25,7 +26,10 @@ def back_up(home: Path, target: Path) -> Path:
     partial.unlink(missing_ok=True)
     partial.touch(0o600)
     try:
-        with closing(sqlite3.connect(home / database.FILE_NAME, timeout=120)) as store, closing(sqlite3.connect(partial)) as copy:
+        with (
+            closing(sqlite3.connect(home / database.FILE_NAME, timeout=120)) as store,
+            closing(sqlite3.connect(partial)) as copy,
+        ):
             store.backup(copy)
             copy.execute("PRAGMA journal_mode = delete")  # one file, with no side files
             with copy:
@@ -49,7 +53,9 @@ def daily(home: Path) -> None:
         stamp.touch(0o600)
     if abs(time.time() - stamp.stat().st_mtime) >= _DAY:
         with database.exclusive(home / ".backup.lock", wait=False) as alone:
-            if alone and database.db.execute_sql("PRAGMA quick_check(1)").fetchone()[0] == "ok":  # damage must not push out good copies
+            if (
+                alone and db.execute_sql("PRAGMA quick_check(1)").fetchone()[0] == "ok"
+            ):  # damage must not push out good copies
                 newest = keep(home, "daily")
                 stamp.touch()
                 for old in sorted(set((home / FOLDER).glob("daily-*.db")) - {newest})[: 1 - DAILY_KEPT]:

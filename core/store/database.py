@@ -17,6 +17,7 @@ FILE_NAME = "heedful.db"
 MIGRATIONS = Path(__file__).parent / "migrations"
 STORE_ERRORS = (PeeweeException, sqlite3.Error)
 _PRAGMAS = {"foreign_keys": 1, "synchronous": "full", "secure_delete": 1, "temp_store": "memory"}
+EPOCH_BITS = 32  # a restore changes the revision's bits above these, since it also takes ids back
 _LOCK_WAIT_SECONDS = 120
 
 
@@ -57,7 +58,11 @@ def _applied(database: Any) -> set[str]:
 def _migrate(folder: Path) -> None:
     from playhouse.migrations import Runner
 
+    from core.store import backups
+
     if pending_migrations(db):  # another process may have got here first
+        if _applied(db):
+            backups.keep(folder, "before-migration")
         db.execute_sql("PRAGMA journal_mode = wal")
         Runner(db.obj, str(MIGRATIONS)).up()
 
@@ -86,6 +91,10 @@ def transaction() -> AbstractContextManager[Any]:
 def revision() -> int:
     """Grows whenever any process changes a scope or a memory."""
     return int(db.execute_sql("SELECT number FROM revision").fetchone()[0])
+
+
+def epoch() -> int:
+    return revision() >> EPOCH_BITS
 
 
 def get_state(key: str, default: Any = None) -> Any:

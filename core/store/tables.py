@@ -99,6 +99,8 @@ class ChatRow(NumberedRow):
     system_prompt = TextField(default="")
     options = JsonField(default=dict)
     draft = TextField(default="")
+    summary = TextField(default="")
+    advisor_id = IntegerField(null=True)
     created_at = TimeField()
     updated_at = TimeField()
 
@@ -118,6 +120,7 @@ class MessageRow(NumberedRow):
     tokens = IntegerField(default=0)
     stats = JsonField(default=dict)
     copied = BooleanField(default=False)  # a fork's copy, which contributes nothing again
+    advisor_id = IntegerField(null=True)  # who has yet to draw lessons from it
     unread = BooleanField(default=False)  # imported, and not yet read for facts
     withheld = BooleanField(default=False)  # holds words that must not travel to another chat
     created_at = TimeField()
@@ -175,6 +178,7 @@ class SuccessionRow(NumberedRow):
 class EvidenceRow(NumberedRow):
     memory_id = IntegerField()
     message_id = IntegerField(null=True)
+    review_id = IntegerField(null=True)
     quote = TextField()
     source = TextField()
     created_at = TimeField()

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from itertools import pairwise
 
 import keyring
 import pytest
@@ -176,9 +177,7 @@ def test_a_server_that_is_not_on_loopback_is_a_cloud(cli):
 def test_a_think_block_is_split_off_however_it_is_chunked(cuts):
     text, splitter = "<think>a < b</think>So <b> it is", ThinkingSplitter()
     edges = [0, *sorted(cuts), len(text)]
-    chunks = [splitter.split(Chunk(text[a:b])) for a, b in zip(edges, edges[1:], strict=False)] + [
-        splitter.split(Chunk(finish="done"))
-    ]
+    chunks = [splitter.split(Chunk(text[a:b])) for a, b in pairwise(edges)] + [splitter.split(Chunk(finish="done"))]
     assert ("".join(c.thinking for c in chunks), "".join(c.text for c in chunks)) == ("a < b", "So <b> it is")
 
 
@@ -211,7 +210,8 @@ def test_an_address_may_not_hold_a_key(cli):
 )
 def test_a_key_is_kept_in_a_real_secret_service(cli, server, tmp_path):
     cli("provider", "add", "own", server.url)
-    script = f"printf pw | gnome-keyring-daemon --unlock --components=secrets >/dev/null; echo {KEY} | {PROGRAM} provider key own && {PROGRAM} model list --provider own"
+    script = "printf pw | gnome-keyring-daemon --unlock --components=secrets >/dev/null; "
+    script += f"echo {KEY} | {PROGRAM} provider key own && {PROGRAM} model list --provider own"
     own = {name: str(tmp_path) for name in ("HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR")}
     environment = {**os.environ, **own, "PYTHON_KEYRING_BACKEND": "keyring.backends.SecretService.Keyring"}
     with (tmp_path / "output").open("w") as output:

@@ -38,7 +38,10 @@ class Driver:
         """Until all work has ended, or waits on a dialog."""
         for _ in range(2):
             await self.until(
-                lambda: len(self.app.screen_stack) > 1 or all(worker.is_finished for worker in self.app.workers)
+                lambda: (
+                    len(self.app.screen_stack) > 1
+                    or all(worker.is_finished for worker in self.app.workers if worker.group != "background")
+                )
             )
             await self.app.home.call(int)
 

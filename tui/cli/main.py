@@ -19,9 +19,10 @@ COMMANDS = {
         "scopes": "world",
         "chats": "chat",
         "models": "setup model provider",
-        "upkeep": "doctor config completion",
+        "upkeep": "doctor backup restore config completion",
         "exchange": "import export share mirror sync mcp",
         "learning": "learning",
+        "quiet": "topic deep-review advisor work",
         "batch": "batch",
     }.items()
     for name in names.split()

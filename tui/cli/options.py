@@ -40,6 +40,7 @@ scope_options = _together(world_option, click.option("--about-you", is_flag=True
 chat_options = _together(
     click.option("--chat", "chat_id", type=ID, metavar="ID", help="Continue this chat."),
     world_option,
+    click.option("--advisor", metavar="NAME", help="Chat with this advisor."),
     click.option("--no-personal", is_flag=True, help="Leave About you out."),
     click.option("--no-memory", is_flag=True, help="Turn Use memory off."),
     click.option("--no-remember", is_flag=True, help="Turn Add to memory off."),
@@ -59,21 +60,25 @@ def scopes(session: Session, world_names: Sequence[str], about_you: bool) -> lis
 def conversation(
     session: Session, chat_id: int | None, world_names: Sequence[str], model: str = "", **flags: Any
 ) -> "Conversation":
-    from core import worlds
+    from core import advisors, worlds
     from core.chat import chats
     from core.chat.conversation import converse
     from core.chat.model import Chat
 
     session.open()
     if chat_id is not None:
-        if world_names or any(flags.values()):
+        chat = chats.get(chat_id)
+        named = flags.pop("advisor")
+        if world_names or any(flags.values()) or (named and advisors.find(named).id != chat.advisor_id):
             raise HeedfulError(
                 "--chat continues a chat as it is. Change it with `heedful chat set` or `heedful chat move`."
             )
-        return converse(chats.get(chat_id))
+        return converse(chat)
+    advisor = advisors.find(flags["advisor"]) if flags["advisor"] else None
     chat = Chat(
         worlds.find_open(world_names),
-        model=model,
+        model=model or (advisor.model if advisor else ""),
+        advisor_id=advisor.id if advisor else None,
         picked=bool(world_names),
         scenario=flags["scenario"],
         temporary=flags["temporary"],

@@ -41,11 +41,25 @@ def _page(scope: int, found: "Topic") -> Result:
     from core.quiet import topics
 
     page = topics.page(scope, found.name)
-    data = {"name": found.name, "also": found.also, "memories": [shapes.memory(card) for card in page.memories], "related": page.related}
+    data = {
+        "name": found.name,
+        "also": found.also,
+        "memories": [shapes.memory(card) for card in page.memories],
+        "related": page.related,
+    }
     changes = [{"at": change.at.isoformat(), "text": change.text} for change in page.changes]
     lines = [found.name, *card_lines(page.memories), *[f"Related: {', '.join(page.related)}"] * bool(page.related)]
-    lines += [*(f"Chat {chat.id}: {summary}" for chat, summary in page.chats), *(f"{clock.spell(c.at)}  {c.text}" for c in page.changes)]
-    return Result({"topic": data | {"changes": changes, "chats": [{"id": chat.id, "summary": summary} for chat, summary in page.chats]}}, lines)
+    lines += [
+        *(f"Chat {chat.id}: {summary}" for chat, summary in page.chats),
+        *(f"{clock.spell(c.at)}  {c.text}" for c in page.changes),
+    ]
+    return Result(
+        {
+            "topic": data
+            | {"changes": changes, "chats": [{"id": chat.id, "summary": summary} for chat, summary in page.chats]}
+        },
+        lines,
+    )
 
 
 @command(topic, "show")
@@ -86,10 +100,17 @@ def deep_review(session: Session, world_name: str, listing: bool, delete: int | 
         reviews.delete(delete)
     if listing or delete is not None:
         found = reviews.in_world(world.id)
-        return Result({"memories": [], "reviews": [{"id": r.id, "name": r.name} for r in found]}, [f"{r.id:>5}  {r.name}" for r in found])
+        return Result(
+            {"memories": [], "reviews": [{"id": r.id, "name": r.name} for r in found]},
+            [f"{r.id:>5}  {r.name}" for r in found],
+        )
     review = reviews.DeepReview(session.home, world, path)
     asyncio.run(show_progress(review.steps()))
-    data = {"memories": [shapes.memory(card) for card in review.cards()], "review": review.id, "skipped": review.skipped}
+    data = {
+        "memories": [shapes.memory(card) for card in review.cards()],
+        "review": review.id,
+        "skipped": review.skipped,
+    }
     return Result(data, [*card_lines(review.cards(), "Nothing new was found."), *review.skipped])
 
 
@@ -103,17 +124,27 @@ def work(session: Session) -> Result:
 
     outcomes = asyncio.run(Worker(session.home).run(wait_for_turn=True))
     done, (waiting, failing) = sum(outcome.status == "done" for outcome in outcomes), queue.counts()
-    lines = [f"Did {counted(done, 'job')}.", *[f"{waiting} still wait; {failing} of them failed, and will be tried later."] * bool(waiting)]
+    lines = [
+        f"Did {counted(done, 'job')}.",
+        *[f"{waiting} still wait; {failing} of them failed, and will be tried later."] * bool(waiting),
+    ]
     return Result({"jobs": list(map(asdict, outcomes)), "waiting": waiting}, lines)
 
 
 def _shape(found: advisors.Advisor) -> dict[str, Any]:
-    return asdict(found) | {"lessons": [{"id": lesson.id, "text": lesson.text, "kind": lesson.kind} for lesson in advisors.lessons(found.id)]}
+    return asdict(found) | {
+        "lessons": [
+            {"id": lesson.id, "text": lesson.text, "kind": lesson.kind} for lesson in advisors.lessons(found.id)
+        ]
+    }
 
 
 def _card(found: advisors.Advisor) -> Result:
     lessons = [f"{lesson.id:>5}  {lesson.text}" for lesson in advisors.lessons(found.id)] or ["  Nothing yet."]
-    return Result({"advisor": _shape(found)}, [found.name, f"Working instructions: {found.instructions or 'none'}", "Recent learning:", *lessons])
+    return Result(
+        {"advisor": _shape(found)},
+        [found.name, f"Working instructions: {found.instructions or 'none'}", "Recent learning:", *lessons],
+    )
 
 
 @command(advisor)

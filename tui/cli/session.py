@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from typing import TYPE_CHECKING, Any
@@ -82,14 +83,17 @@ class Session:
             self._warned = True
             say(MISSING, aside=True)
 
-    def update_mirrors(self) -> None:
-        """What a command set aside or deleted must not linger in a file."""
+    def tidy_up(self) -> None:
+        """What a command set aside or deleted must not linger in a file, and a day's first change is backed up."""
         if self._home:
             from core.exchange import mirrors
-            from core.store.database import revision
+            from core.store import backups
+            from core.store.database import STORE_ERRORS, revision
 
-            if mirrors.any_mirror() and self._revision != revision():
+            if self._revision != revision():
                 mirrors.sync(self._home, outward_only=True)
+                with suppress(OSError, *STORE_ERRORS):  # the command itself worked; `doctor` shows when backups stop
+                    backups.daily(self._home.folder)
                 self._revision = revision()
 
     def show(self, result: Result) -> None:
@@ -131,7 +135,7 @@ def command(
         @wraps(function)
         def invoke(session: Session, /, as_json: bool, **options: Any) -> None:
             result = function(session, **options)
-            session.update_mirrors()
+            session.tidy_up()
             session.show(result)
 
         return (group.command if group else click.command)(name or function.__name__.rstrip("_").replace("_", "-"))(

@@ -1,5 +1,7 @@
 """Commands that look after the installation."""
 
+from pathlib import Path
+
 import click
 
 from core import paths
@@ -14,10 +16,13 @@ def _settings() -> Settings:
 
 
 @command()
-def doctor(session: Session) -> Result:
+@click.option("--rebuild", is_flag=True, help="First rebuild the word indexes, vectors, topic pages and learners.")
+def doctor(session: Session, rebuild: bool) -> Result:
     """Check the settings, store, encoder, model server and keyring."""
-    from core.doctor import examine
+    from core.doctor import examine, rebuild_all
 
+    if rebuild:
+        rebuild_all(session.home)
     checks = examine(session.open)
     data = {
         "ok": all(check.ok for check in checks),
@@ -25,6 +30,32 @@ def doctor(session: Session) -> Result:
     }
     lines = [f"{'ok ' if check.ok else 'no '} {check.name:<9} {check.detail}" for check in checks]
     return Result(data, lines, next((check.detail for check in checks if check.vital and not check.ok), ""))
+
+
+@command()
+@click.argument("path", type=click.Path(path_type=Path))
+def backup(session: Session, path: Path) -> Result:
+    """Copy the store and the settings to one file. It is safe while the app runs."""
+    from core.store import backups
+
+    written = backups.back_up(session.home.folder, path.expanduser())
+    return Result({"path": str(written)}, [f"Wrote {written}."])
+
+
+@command()
+@click.argument("path", type=click.Path(path_type=Path))
+@click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
+def restore(session: Session, path: Path) -> Result:
+    """Bring back a backup. It is checked first, and what it replaces is kept."""
+    from core.store import backups
+
+    session.close()
+    kept = backups.restore(paths.home_folder(), path.expanduser())
+    session.open()
+    return Result(
+        {"path": str(path), "kept": kept and str(kept)},
+        ["Restored.", *[f"What it replaced is in {kept}."] * bool(kept)],
+    )
 
 
 @command(config)

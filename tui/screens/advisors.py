@@ -35,8 +35,13 @@ class AdvisorsScreen(Dialog[Advisor]):
         self._list: ListBox[Advisor | Lesson] = ListBox()
 
     def body(self) -> Iterable[Widget]:
-        edits = Chip("Instructions", "e", lambda: self.action_edit("instructions")), Chip("Model", "m", lambda: self.action_edit("model"))
-        return self._list, self.chips(Chip("New", "n", self.action_new), *edits, Chip("Delete", "d", self.action_delete), cancel="Close")
+        edits = (
+            Chip("Instructions", "e", lambda: self.action_edit("instructions")),
+            Chip("Model", "m", lambda: self.action_edit("model")),
+        )
+        return self._list, self.chips(
+            Chip("New", "n", self.action_new), *edits, Chip("Delete", "d", self.action_delete), cancel="Close"
+        )
 
     def on_mount(self) -> None:
         self._show()
@@ -46,10 +51,20 @@ class AdvisorsScreen(Dialog[Advisor]):
         for advisor in advisors.all_advisors():
             instructions = safe.muted("  Working instructions: ") + safe.line(advisor.instructions or "none", limit=200)
             lessons = advisors.lessons(advisor.id)
-            rows += [(Content(" "), None), (safe.joined("\n", row(advisor.name, advisor.model, tick(advisor.id == self._current)), instructions), advisor)]
+            rows += [
+                (Content(" "), None),
+                (
+                    safe.joined(
+                        "\n", row(advisor.name, advisor.model, tick(advisor.id == self._current)), instructions
+                    ),
+                    advisor,
+                ),
+            ]
             rows += [(safe.muted(f"  Recent learning:{'' if lessons else ' nothing yet'}"), None)]
             rows += [(safe.muted("  • ") + safe.line(lesson.text), lesson) for lesson in lessons[:30]]
-        hint = safe.muted("\nAn advisor is a named assistant with its own instructions, model and lessons. Press n to make one.")
+        hint = safe.muted(
+            "\nAn advisor is a named assistant with its own instructions, model and lessons. Press n to make one."
+        )
         self._list.show(rows if len(rows) > 1 else [*rows, (hint, None)], at)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
@@ -58,7 +73,11 @@ class AdvisorsScreen(Dialog[Advisor]):
 
     @task
     async def action_new(self) -> None:
-        if name := await Prompt("New advisor", accept=lambda name: current_home().call(advisors.save, None, name=name), placeholder="Its name").ask():
+        if name := await Prompt(
+            "New advisor",
+            accept=lambda name: current_home().call(advisors.save, None, name=name),
+            placeholder="Its name",
+        ).ask():
             self._show(advisors.find(name))
             self.action_edit("instructions")
 
@@ -69,7 +88,11 @@ class AdvisorsScreen(Dialog[Advisor]):
             async def save(value: str) -> None:
                 await current_home().call(advisors.save, advisor.id, **{key: value})
 
-            asking = Editor("Working instructions", advisor.instructions, save) if key == "instructions" else Prompt(f"Its {key}", "", getattr(advisor, key), save)
+            asking = (
+                Editor("Working instructions", advisor.instructions, save)
+                if key == "instructions"
+                else Prompt(f"Its {key}", "", getattr(advisor, key), save)
+            )
             await asking.ask()
             self._show()
 
@@ -78,6 +101,10 @@ class AdvisorsScreen(Dialog[Advisor]):
         chosen = self._list.current
         if isinstance(chosen, Lesson):
             await current_home().call(advisors.remove_lesson, chosen.id)
-        elif chosen and chosen.id and await confirm(f"Delete {chosen.name}?", "Its lessons go with it. Its chats stay.", "Delete"):
+        elif (
+            chosen
+            and chosen.id
+            and await confirm(f"Delete {chosen.name}?", "Its lessons go with it. Its chats stay.", "Delete")
+        ):
             await current_home().call(advisors.delete, chosen)
         self._show()

@@ -10,6 +10,8 @@ from textual.widgets import Input, OptionList
 from core import clock, worlds
 from core.chat import chats
 from core.chat.model import Chat
+from core.quiet import topics
+from core.quiet.summaries import summary_of
 from core.recall.passages import search_chats
 from core.text import one_line
 from tui import safe
@@ -118,4 +120,9 @@ def _chat_row(chat: Chat, names: dict[int, str]) -> Content:
         *["scenario"] * chat.scenario,
         clock.relative(chat.updated_at.astimezone().date()),
     ]
-    return row(one_line(chat.title or "Untitled", 46), " · ".join(details))
+    about = safe.line(
+        " · ".join(filter(None, [chat.summary and summary_of(chat), ", ".join(topics.of_chat(chat)[:5])])),
+        safe.MUTED,
+        140,
+    )
+    return safe.joined("\n", row(one_line(chat.title or "Untitled", 46), " · ".join(details)), about)

@@ -15,6 +15,7 @@ from tui.widgets.list_box import ListBox
 
 SECTIONS = {
     "Memory and learning": ["remember", "learn", "cloud-memory", "tool-suggestions", "tool-personal", "personal"],
+    "Quiet-time work": ["quiet-after", "quiet-minutes", "quiet-model"],
     "Chat": ["context-window", "theme"],
 }
 _NEXT = {"on": "off", "off": "on"}

@@ -76,6 +76,11 @@ def _describe(context: Context) -> Content:
     sent = _picks("Memories sent", context.memories) or safe.muted(
         "No memories go with this. Rules and pins always do; the rest, when relevant."
     )
+    lessons = (
+        safe.joined("\n• ", safe.plain("The advisor's lessons", "bold"), *map(safe.line, context.lessons))
+        if context.lessons
+        else None
+    )
     messages = [
         safe.plain(message["role"], "$primary")
         + safe.muted(f"  {tokens.estimate(message['content']):,} tokens\n")
@@ -83,7 +88,9 @@ def _describe(context: Context) -> Content:
         for message in context.messages
     ]
     request = safe.plain("The request\n", "bold") + safe.joined("\n\n", *messages)
-    return safe.joined("\n\n", safe.joined("\n", total, *warnings), sent, _picks("Left out", context.left_out), request)
+    return safe.joined(
+        "\n\n", safe.joined("\n", total, *warnings), sent, lessons, _picks("Left out", context.left_out), request
+    )
 
 
 def _content(text: str) -> Content:

@@ -13,10 +13,13 @@ from core.errors import HeedfulError
 from core.learning import suggestions
 from core.learning.suggestions import Suggestion
 from core.models.options import OPTIONS, parse_options, spell_options
-from core.text import fold, one_line
+from core.quiet import queue
+from core.quiet.worker import Worker
+from core.text import counted, fold, one_line
 from tui import safe
 from tui.screens.chat.message_deeds import MessageDeeds
 from tui.screens.dialogs import Accept, Dialog, Editor, Prompt, confirm
+from tui.screens.worlds import exchange
 from tui.tasks import current_app, task
 from tui.widgets.action_line import Action, ActionLine
 
@@ -112,6 +115,34 @@ class Deeds(MessageDeeds):
         from tui.screens.about_you import guide
 
         await guide()
+
+    @task
+    async def choose_advisor(self) -> None:
+        from tui.screens.advisors import AdvisorsScreen
+
+        if advisor := await AdvisorsScreen(self.conversation.chat.advisor_id).ask():
+            await self._change(advisor_id=advisor.id or None, model=advisor.model or self.conversation.chat.model)
+            self.screen.setup.check()
+        await self.screen.refresh_notes()
+
+    @task
+    async def import_(self, path: str = "") -> None:
+        await exchange.import_into(self.conversation.chat.world_ids[0], path)
+
+    @task
+    async def export_all(self) -> None:
+        await exchange.export_everything()
+
+    @task
+    async def review(self) -> None:
+        await exchange.review(worlds.get(self.conversation.chat.world_ids[0]))
+
+    @task
+    async def work(self) -> None:
+        worker = Worker(self.home, self.screen.status.show_work)
+        done = sum(outcome.status == "done" for outcome in await worker.run(wait_for_turn=True))
+        current_app().tell(f"Did {counted(done, 'job')}. {queue.counts()[0] or 'None'} still waiting.")
+        await worker.warm(self.conversation)
 
     def choose_theme(self) -> None:
         current_app().search_themes()

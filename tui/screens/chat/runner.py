@@ -132,12 +132,11 @@ class Runner:
                 safe.plain("From memory:"),
                 *(safe.muted("• ") + safe.line(card.text) for card in event.memories[:6]),
             ]
-        line = ActionLine(
+        return ActionLine(
             safe.plain("!", "$warning"),
             safe.joined("\n", *lines),
             [Action("Retry", "r", self.screen.deeds.retry, quiet=no_model)],
         )
-        return line
 
     async def _settle(self, view: TurnView, answer: AnswerView | None) -> None:
         last = self.screen.conversation.last()

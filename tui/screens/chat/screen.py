@@ -12,12 +12,13 @@ from textual.screen import Screen
 from textual.timer import Timer
 from textual.widgets import Footer, Static
 
-from core import worlds
+from core import advisors, worlds
 from core.chat import drafts
 from core.chat.conversation import Conversation, converse
 from core.chat.model import Attachment, Chat
 from core.errors import NotFoundError
 from core.home import Home
+from core.quiet import queue
 from tui import commands, safe
 from tui.screens.chat.composer import Composer
 from tui.screens.chat.setup_line import SetupLine
@@ -155,6 +156,8 @@ class ChatScreen(Screen[None]):
         chat = self.conversation.chat
         if chat.id is None and chat.world_ids != (still_open := worlds.still_open(chat.world_ids)):
             self.conversation.chat = replace(chat, world_ids=still_open)
+        if chat.advisor_id and advisors.get(chat.advisor_id) is None:
+            self.conversation.chat = replace(self.conversation.chat, advisor_id=None)
         await self.transcript.refresh_notes()
         self.show_chat()
         if self.focused is None:
@@ -241,6 +244,8 @@ class ChatScreen(Screen[None]):
         self.slash_menu.update(safe.joined("\n", *rows))
 
     def on_text_area_changed(self) -> None:
+        if self.composer.text:
+            queue.note_activity(self.home.folder)
         if self._saving:
             self._saving.stop()
         self._saving = self.set_timer(_DRAFT_SECONDS, partial(current_app().start, self.save_draft))

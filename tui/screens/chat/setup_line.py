@@ -13,6 +13,7 @@ from textual.worker import Worker
 
 from core.errors import HeedfulError
 from core.faults import explain
+from core.quiet import queue
 from tui import safe
 from tui.tasks import current_app, current_home, task
 from tui.widgets.action_line import Action, ActionLine
@@ -29,6 +30,8 @@ _LATE_MODULES = (
     "core.learning.suggestions",
     "tui.screens.chat.deeds",
     "tui.screens.chat.runner",
+    "tui.screens.worlds.screen",
+    "tui.background",
 )
 
 
@@ -51,6 +54,10 @@ class SetupLine(ActionLine):
         self._chat.suggest()
         await self._run(partial(setup.get_encoder, home), "Memory works on words alone until then.")
         await home.call(self._load_models)
+        from tui.background import Background
+
+        queue.note_activity(home.folder)  # someone who has just opened the app is about to type
+        current_app().start(Background(current_app()).run, "background")
 
     def _load_models(self) -> None:
         from core.chat.turn import warm_up
@@ -90,14 +97,15 @@ class SetupLine(ActionLine):
 
     def fetch(self, steps: Steps) -> None:
         if self.is_busy:
-            current_app().tell("Another download is under way. Let it finish, or cancel it first.")
+            current_app().tell("Another download or import is under way. Let it finish, or cancel it first.")
         else:
             self._fetching = current_app().start(partial(self._fetch, steps), "download")
 
     async def _fetch(self, steps: Steps) -> None:
         from core.models import setup
 
-        if await self._run(steps) and (model := self._chat.status.model):
+        before = self._chat.status.model
+        if await self._run(steps) and (model := self._chat.status.model) and model != before:
             current_app().tell(f"Ready, with {model.name}. {setup.WEAK if setup.is_weak(model.name) else ''}")
 
     async def _run(self, steps: Steps, meanwhile: str = "") -> bool:
@@ -113,8 +121,8 @@ class SetupLine(ActionLine):
                         )
                     self.query_one(".text", Static).update(safe.joined(" ", _bar(progress), safe.muted(meanwhile)))
         except asyncio.CancelledError:
-            if self.is_attached:
-                await self._offer(safe.plain("Cancelled. What was downloaded is kept for next time."), retry)
+            if self.is_attached and self.app.is_running and not self.app._exit:
+                await self._offer(safe.plain("Cancelled. What was done so far is kept."), retry)
             raise
         except (HeedfulError, OSError) as error:
             if meanwhile:
@@ -146,7 +154,7 @@ def _bar(progress: "Progress") -> Content:
     from core.models.downloads import size_in_words
 
     filled = round(20 * progress.done / progress.total)
-    amount = f" {progress.done / progress.total:.0%} of {size_in_words(progress.total)}"
+    amount = f" {progress.done / progress.total:.0%}" + f" of {size_in_words(progress.total)}" * (progress.total > 1e6)
     return safe.joined(
         "\n", safe.line(progress.step), safe.plain("━" * filled, "$primary") + safe.muted("─" * (20 - filled) + amount)
     )

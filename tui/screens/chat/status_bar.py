@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from core import worlds
+from core import advisors, worlds
 from core.chat.model import Message
 from core.text import one_line
 from tui import safe
@@ -27,6 +27,7 @@ class StatusBar(Horizontal):
         self._model_chip = Chip("", "", lambda: screen.deeds.choose_model(), id="model")
         self._badges, self._usage = Static(id="badges"), Static(id="usage")
         self.model: ModelFacts | None = None
+        self._used = safe.plain("")
         self.notices: Sequence[str] = ()
 
     def compose(self) -> ComposeResult:
@@ -39,7 +40,8 @@ class StatusBar(Horizontal):
         self._model_chip.relabel(
             f"{one_line(name.removesuffix(':latest'), 22) or 'No model'} ▾", key("chat.model", "f3")
         )
-        badges = ["temporary"] * chat.temporary + ["scenario"] * chat.scenario
+        badges = [advisor.name for advisor in [advisors.get(chat.advisor_id)] if advisor]
+        badges += ["temporary"] * chat.temporary + ["scenario"] * chat.scenario
         badges += ["no memory"] * (not chat.use_memory) + ["not adding"] * (not chat.add_memory)
         if self.model and self.model.remote:
             badges.append("cloud: memory is sent" if chat.use_memory and settings.is_on("cloud-memory") else "cloud")
@@ -49,6 +51,10 @@ class StatusBar(Horizontal):
         if model != self.model:
             self.model = model
             self.show()
+
+    def show_work(self, doing: str) -> None:
+        """What a quiet-time job is doing takes the place of the last answer's figures."""
+        self._usage.update(safe.plain(doing) if doing else self._used)
 
     def show_usage(self, answer: Message | None) -> None:
         stats = answer.stats if answer else {}
@@ -62,4 +68,5 @@ class StatusBar(Horizontal):
             if answer and any("No room" in notice for notice in self.notices)
             else []
         )
-        self._usage.update(safe.joined(" · ", *cut, *map(safe.plain, parts)))
+        self._used = safe.joined(" · ", *cut, *map(safe.plain, parts))
+        self.show_work("")

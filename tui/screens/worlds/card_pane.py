@@ -1,6 +1,7 @@
 """One pane of cards, with search, a selection and its actions."""
 
 from functools import partial
+from itertools import groupby
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -38,6 +39,7 @@ class CardPane(Vertical):
         Binding("slash", "search", "Search", id="cards.search"),
         Binding("space", "select", "Select", id="cards.select"),
         Binding("a", "select_all", "Select all", show=False, id="cards.select-all"),
+        Binding("A", "select_all(True)", "Select all of this kind", show=False, id="cards.select-kind"),
         Binding("n", "new", "New", tooltip="Write a memory", id="cards.new"),
         Binding("m", "source", "Go to the message", show=False, id="card.source"),
         Binding("f", "review_first", "Review before remembering", show=False, id="cards.review-first"),
@@ -78,7 +80,7 @@ class CardPane(Vertical):
         if self.pane is Pane.REVIEW:
             from core.learning.kept import review_order
 
-            return review_order(self._home, [self.scope], self.search.value)[:limit]
+            return cards.grouped_by_kind(review_order(self._home, [self.scope], self.search.value))[:limit]
         return cards.pane_ids([self.scope], self.pane, self.search.value, limit)
 
     @task
@@ -95,9 +97,11 @@ class CardPane(Vertical):
 
     def _draw(self) -> None:
         empty = safe.muted("Nothing matches." if self.search.value else _EMPTY[self.pane])
-        self.list.show(
-            [(self._row(card), card.id) for card in self._cards.values()] or [(empty, None)], self.list.current
-        )
+        rows: list[tuple[Content, int | None]] = []
+        for kind, group in groupby(self._cards.values(), lambda card: card.kind if self.pane is Pane.REVIEW else ""):
+            rows += [(safe.plain(f"{kind.capitalize()}s", "bold"), None)] if kind else []
+            rows += [(self._row(card), card.id) for card in group]
+        self.list.show(rows or [(empty, None)], self.list.current)
         self._show_actions()
 
     def _row(self, card: Card) -> Content:
@@ -159,8 +163,10 @@ class CardPane(Vertical):
                 self.list.action_cursor_down()
 
     @task
-    async def action_select_all(self) -> None:
+    async def action_select_all(self, of_one_kind: bool = False) -> None:
         every = set(await current_home().call(self._ids, None))
+        if of_one_kind and (card := self._cards.get(self.list.current or 0)):
+            every = {id for id, kind in cards.kinds(list(every)).items() if kind == card.kind}
         self._selected = set() if self._selected == every else every
         self._draw()
 

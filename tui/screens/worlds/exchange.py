@@ -29,8 +29,14 @@ def _in_progress(steps: Steps) -> None:
 
 
 async def import_into(world_id: int, typed: str = "") -> None:
-    words = "A ChatGPT, Claude or Heedful export, a folder of Markdown memories, or a list of facts. Facts wait in Review."
-    if typed := typed or await Prompt(f"Import into {worlds.get(world_id).name}", words, placeholder="A zip, file or folder").ask() or "":
+    words = (
+        "A ChatGPT, Claude or Heedful export, a folder of Markdown memories, or a list of facts. Facts wait in Review."
+    )
+    if (
+        typed := typed
+        or await Prompt(f"Import into {worlds.get(world_id).name}", words, placeholder="A zip, file or folder").ask()
+        or ""
+    ):
         _in_progress(partial(_import, _path(typed), world_id))
 
 
@@ -54,13 +60,18 @@ async def export_everything() -> None:
         await home.call(write_atomically, new_file(_path(typed)), archive.pieces(home))
         current_app().tell(f"Saved {_path(typed).absolute()}")
 
-    await Prompt("Export everything", "All chats, memories and learning, for /import.", f"heedful-{clock.today()}.json", save).ask()
+    await Prompt(
+        "Export everything", "All chats, memories and learning, for /import.", f"heedful-{clock.today()}.json", save
+    ).ask()
 
 
 async def share(world: worlds.World) -> None:
     home = current_home()
     found = await home.call(sharing.preview, world)
-    rows = [(row(f"Write these {counted(len(found), 'memory', 'memories')} to a file…", mark="›"), True), *((safe.line(f"  {card.text}"), True) for card in found[:1000])]
+    rows = [
+        (row(f"Write these {counted(len(found), 'memory', 'memories')} to a file…", mark="›"), True),
+        *((safe.line(f"  {card.text}"), True) for card in found[:1000]),
+    ]
 
     async def save(typed: str) -> None:
         current_app().tell(f"Saved {await home.call(sharing.write, world, found, _path(typed))}")
@@ -85,7 +96,9 @@ async def review(world: worlds.World) -> None:
     answer = await Choice(f"Deep review of {world.name}", "What is found waits in Review.", answers).ask()
     if answer == "d":
         id = await Menu("Delete which?", [(row(each.name, clock.spell(each.at)), each.id) for each in earlier]).ask()
-        if id and await confirm("Delete this review?", "Its cards that still wait go with it. What you remembered stays.", "Delete"):
+        if id and await confirm(
+            "Delete this review?", "Its cards that still wait go with it. What you remembered stays.", "Delete"
+        ):
             await current_home().call(deep_review.delete, id)
     elif answer == "c":
         _in_progress(partial(_review, world, None))
@@ -98,4 +111,6 @@ async def _review(world: worlds.World, path: Path | None) -> AsyncGenerator[Prog
     async with aclosing(job.steps()) as steps:
         async for progress in steps:
             yield progress
-    current_app().tell("\n".join([f"Filed {counted(len(job.cards()), 'suggestion')} in {world.name}'s Review.", *job.skipped[:5]]))
+    current_app().tell(
+        "\n".join([f"Filed {counted(len(job.cards()), 'suggestion')} in {world.name}'s Review.", *job.skipped[:5]])
+    )

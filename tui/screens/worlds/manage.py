@@ -6,11 +6,13 @@ from functools import partial
 from textual.content import Content
 
 from core import worlds
+from core.exchange import mirrors
 from core.memory import actions
 from core.models.options import OPTIONS, spell_options
 from tui.screens.about_you import guide
 from tui.screens.dialogs import Editor, Menu, Prompt, confirm, row, tick
 from tui.screens.scope_picker import make_world
+from tui.screens.worlds import exchange
 from tui.tasks import current_home
 
 Deed = Callable[[], Awaitable[object]]
@@ -19,6 +21,13 @@ Deed = Callable[[], Awaitable[object]]
 async def manage(world: worlds.World) -> int | None:
     """Returns a new World to turn to, if one was made."""
     rows = _personal_rows() if world.id == worlds.ABOUT_YOU else _world_rows(world)
+    rows += [(row("Mirror to a folder…", mirrors.folder_of(world.id), "·"), partial(exchange.mirror, world))]
+    if world.id != worlds.ABOUT_YOU:
+        rows += [(row("Import…", mark="·"), partial(exchange.import_into, world.id))]
+        rows += [
+            (row("Deep review…", mark="·"), partial(exchange.review, world)),
+            (row("Share…", mark="·"), partial(exchange.share, world)),
+        ]
     rows += [(row("New World…", mark="+"), make_world)]
     deed = await Menu(world.name, rows).ask()
     result = await deed() if deed else None

@@ -14,6 +14,7 @@ from core.memory.model import Pane
 from tui import safe
 from tui.screens.worlds.card_pane import CardPane
 from tui.screens.worlds.manage import manage
+from tui.screens.worlds.topics_view import TopicsView
 from tui.tasks import current_app, current_home, task
 from tui.widgets.chip import Chip
 from tui.widgets.context_view import ContextView
@@ -24,6 +25,7 @@ PANES = {
     "recent": "Recently learned",
     "review": "Review",
     "set-aside": "Set aside",
+    "topics": "Topics",
     "context": "Context",
 }
 
@@ -69,6 +71,8 @@ class WorldsScreen(Screen[None]):
             if is_cards:
                 self.cards.turn_to(scope, Pane(pane))
                 (self.cards.search if searching else self.cards.list).focus()
+            elif pane == "topics":
+                await self._other.mount(TopicsView(scope))
             else:
                 await self._other.mount(view := self._context_view())
                 view.query_one("VerticalScroll").focus()
@@ -104,7 +108,8 @@ class WorldsScreen(Screen[None]):
         if self.cards.display and worlds.scopes([self.scope]):
             self.cards.show()
         for view in self._other.children:
-            getattr(view, "show")()  # noqa: B009 - each kind of view has one
+            if isinstance(view, ContextView | TopicsView):
+                view.show()
 
     def on_card_pane_searched(self) -> None:
         self._show_tabs()

@@ -34,7 +34,9 @@ class TopicsView(Vertical):
         self.page: Page | None = None
 
     def compose(self) -> ComposeResult:
-        yield HorizontalGroup(self._search, Chip("Open", "enter", self._open), Chip("Merge", "m", self.action_merge), id="tools")
+        yield HorizontalGroup(
+            self._search, Chip("Open", "enter", self._open), Chip("Merge", "m", self.action_merge), id="tools"
+        )
         yield Horizontal(self.list, VerticalScroll(self._page, id="page"))
 
     def on_mount(self) -> None:
@@ -53,7 +55,9 @@ class TopicsView(Vertical):
     @task
     async def show(self) -> None:
         found = await self._home.call(topics.in_world, self._scope, self._search.value)
-        self.list.show([(row(topic.name, str(len(topic.memory_ids))), topic.name) for topic in found[:_LISTED]], self.list.current)
+        self.list.show(
+            [(row(topic.name, str(len(topic.memory_ids))), topic.name) for topic in found[:_LISTED]], self.list.current
+        )
         if not found:
             self.page = None
             self._page.update(safe.muted("No pages. Each person, client and project that Memory names gets one."))
@@ -82,15 +86,26 @@ class TopicsView(Vertical):
     @task
     async def action_merge(self) -> None:
         if self.page and (name := self.page.topic.name):
-            others = [(row(topic.name), topic.name) for topic in await self._home.call(topics.in_world, self._scope) if topic.name != name]
+            others = [
+                (row(topic.name), topic.name)
+                for topic in await self._home.call(topics.in_world, self._scope)
+                if topic.name != name
+            ]
             parting = [(row("Part the merged pages again"), name)] if self.page.topic.also else []
             if into := await Menu(f"Merge {name} into", parting + others[:_LISTED]).ask():
-                await (self._home.call(topics.unmerge, self._scope, name) if into == name else self._home.call(topics.merge, self._scope, name, into))
+                await (
+                    self._home.call(topics.unmerge, self._scope, name)
+                    if into == name
+                    else self._home.call(topics.merge, self._scope, name, into)
+                )
                 self.show()
 
 
 def _describe(page: Page) -> Content:
-    entries = {card: safe.muted("• ") + safe.line(card.text) + safe.line(card.source, safe.MUTED).pad_left(2) for card in page.memories[:_SHOWN]}
+    entries = {
+        card: safe.muted("• ") + safe.line(card.text) + safe.line(card.source, safe.MUTED).pad_left(2)
+        for card in page.memories[:_SHOWN]
+    }
     sections = {
         "Facts": [line for card, line in entries.items() if card.kind != "relationship"],
         "Relationships": [line for card, line in entries.items() if card.kind == "relationship"],
@@ -98,5 +113,11 @@ def _describe(page: Page) -> Content:
         "Chats": [safe.muted(f"{clock.spell(chat.updated_at)}  ") + safe.line(summary) for chat, summary in page.chats],
         "Changes": [safe.line(f"{clock.spell(change.at)}  {change.text}", safe.MUTED) for change in page.changes[:15]],
     }
-    head = safe.joined(" · also ", safe.line(page.topic.name, "bold"), safe.line(", ".join(page.topic.also), safe.MUTED))
-    return safe.joined("\n\n", head, *(safe.joined("\n", safe.plain(title, "$primary"), *lines) for title, lines in sections.items() if lines))
+    head = safe.joined(
+        " · also ", safe.line(page.topic.name, "bold"), safe.line(", ".join(page.topic.also), safe.MUTED)
+    )
+    return safe.joined(
+        "\n\n",
+        head,
+        *(safe.joined("\n", safe.plain(title, "$primary"), *lines) for title, lines in sections.items() if lines),
+    )
