@@ -29,12 +29,14 @@ AXES = (
 )
 KINDS = tuple(kind for axis in AXES for kind in axis)
 LABELS = (NOTHING, *KINDS)
-CORRECTION_FROM = 0.9
+# A longer message more often asks for something new in words that sound like a correction, so it must be clearer.
+_SURE_IF_TERSE, _SURE, _TERSE_WORDS = 0.7, 0.915, 6
 
 _WORD_SLOTS = 2**13
 _MEANING = 0.5  # how far a mark carries to other words of like meaning
-_MARGIN = 6.0
-_LARGEST_STEP = 7.0
+_MARGIN = 8.0
+_LARGEST_STEP = 9.0
+_FILLERS = COMMON | {"ok", "okay", "hmm", "one", "again", "let's", "pls", "thanks", "yes"}
 
 
 def first_opinions(text: str, clauses: Sequence[Clause], encoder: Encoder) -> list[Features]:
@@ -56,9 +58,9 @@ def first_chances(x: Features) -> dict[str, float]:
     return dict(zip(LABELS, softmax(np.array(x["prior"], np.float32)).tolist(), strict=True))
 
 
-def kinds_from(chances: dict[str, float], least: float = CORRECTION_FROM) -> list[str]:
+def kinds_from(chances: dict[str, float], message: str) -> list[str]:
     """The likeliest kind, and a close second if it lies on another axis."""
-    if 1 - chances[NOTHING] < least:
+    if 1 - chances[NOTHING] < (_SURE_IF_TERSE if len(message.split()) <= _TERSE_WORDS else _SURE):
         return []
     first, second = sorted(KINDS, key=lambda kind: -chances[kind])[:2]
     apart = not any(first in axis and second in axis for axis in AXES)
@@ -109,6 +111,6 @@ class CorrectionLearner(Learner):
 
 def _word_slots(text: str) -> tuple[Slots, float]:
     words = [word for word in tokens(text) if word[0].isalnum()]
-    telling = [stem(word) for word in words if word not in COMMON] or words
+    telling = [stem(word) for word in words if word not in _FILLERS] or words
     found = {slot(feature, _WORD_SLOTS) for feature in [*telling, *map(" ".join, pairwise(telling))]}
     return np.array(sorted(found), np.int64), max(len(found), 1) ** -0.5

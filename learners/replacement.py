@@ -31,6 +31,8 @@ _KINDS = {
     "not": r"not?|never|\w+n't|dont|cant|doesnt|isnt|wont|cannot",
 }
 _KIND = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _KINDS.items()))
+_LINKS = frozenset(["is", "are", "has", "now", "moved", "slipped", "pushed", "changed", "postponed", "rescheduled"])
+_ADDITIONS = frozenset(["also", "too", "another", "there", "was", "were", "he", "she", "they", "it"])
 _SPELLED = "zero one two three four five six seven eight nine ten eleven twelve"
 _NUMBERS = {word: str(n) for n, word in enumerate(_SPELLED.split())} | {"fifteen": "15", "twenty": "20", "thirty": "30"}
 
@@ -142,7 +144,24 @@ def pair_features(old: str, new: str, encoder: Encoder) -> Features:
 
 def compare(old: str, new: str, encoder: Encoder) -> dict[str, float]:
     """The chance of each of LABELS."""
+    if _only_the_value_differs(_side(encoder.read(old)), _side(encoder.read(new))):
+        return {"both": 0.02, "replace": 0.98, "same": 0.0}
     return shipped(encoder.name, "replacement").predict_proba_one(pair_features(old, new, encoder))
+
+
+def _only_the_value_differs(old: _Side, new: _Side) -> bool:
+    """The regular case needs no model: the very same subject and attribute, with another date or amount."""
+    parts = []
+    for side in (old, new):
+        link = next((n for n, word in enumerate(side.words) if word in _LINKS), 0)
+        telling = [n for n, word in enumerate(side.words) if side.kinds[n] != "common" and word not in _LINKS]
+        values = [n for n in telling if n > link and side.kinds[n] in _KINDS and side.kinds[n] not in ("not", "code")]
+        owners = {"my", "his", "her", "their", "your", "a", "an"}.intersection(side.words[:link])
+        if not values or not link or not _ADDITIONS.isdisjoint(side.words):
+            return False
+        rest = owners, [side.keys[n] for n in telling if n not in values], sorted(side.kinds[n] for n in values)
+        parts.append((rest, {side.keys[n] for n in values}))
+    return bool(parts[0][0][1]) and parts[0][0] == parts[1][0] and parts[0][1] != parts[1][1]
 
 
 def difference(old: str, new: str, encoder: Encoder) -> Literal["none", "added", "changed"]:

@@ -17,7 +17,7 @@ _STRONG_CUE = (
 _CUE = re.compile(
     rf"{_STRONG_CUE}|\bpins?\b|\bpass\b|codes?\b|key(?:s|pad)?\b|secret|token|lock(?:s|er|box)?\b|alarm|\bsafe\b|\bgate|\bopens?\b"
     r"|auth\b|\bcred(?:s|ent)|ssh|admin\b|\buser(?:name)?\b|\broot\b|cvv|card\b|combination|punch|buzz|override|cookie\b"
-    r"|set it to|\bdoor\b|voicemail|encrypt|account\b",
+    r"|@\w|set it to|\bdoor\b|voicemail|encrypt|account\b",
     re.IGNORECASE,
 )
 _STRONG = re.compile(_STRONG_CUE, re.IGNORECASE)

@@ -97,8 +97,6 @@ class Filing:
         return [self._store(candidate, targets, found)]
 
     def _repeat(self, candidate: Candidate, card: Card) -> list[Note]:
-        if candidate.confidence < policy.ASK_FROM and not candidate.explicit:
-            return []
         writer.add_evidence(card.id, self.evidence(candidate.quote))
         if candidate.explicit:
             writer.approve(card.id)

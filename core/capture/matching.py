@@ -15,8 +15,8 @@ from learners import replacement
 from learners.encoder import Encoder
 from learners.facts import is_latin
 
-RELATED_FROM = 0.6
-SURE_FROM = 0.93
+RELATED_FROM = 0.7
+SURE_FROM = 0.9
 _RIVALS = 3
 _MAX_WORDS = 60  # a long memory holds more than one statement can replace
 

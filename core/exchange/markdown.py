@@ -28,7 +28,6 @@ _LINK_TO_FILE = re.compile(r"\[.*\]\([^)]*\.(?:md|markdown)>?\).*|\[\[.*\]\].*",
 class Document:
     body: str
     fields: dict[str, str] = field(default_factory=dict)
-    cut_off: bool = False  # it ends inside its front matter
 
 
 def parse(text: str) -> Document:
@@ -46,7 +45,8 @@ def parse(text: str) -> Document:
         head, body = lines[1:end], lines[end + 1 :]
     fields = {match[1].lower(): match[2].strip().strip("\"'") for line in head if (match := _FIELD.fullmatch(line))}
     written = "\n".join(body).strip()
-    return Document(written, fields, cut_off=end is None and not written)
+    is_cut_off = end is None and any(line.startswith(written) for line in ("heedful", "date", "---"))
+    return Document("" if is_cut_off else written, fields)
 
 
 def _is_known(line: str) -> bool:

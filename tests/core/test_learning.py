@@ -98,24 +98,22 @@ def test_a_move_takes_memories_and_counts_along_and_restores_what_they_replaced(
     assert cli("learning", "show")["corrections"] == [{"world": "Atlas", "style": "shorter", "count": 1}]
 
 
-def test_undoing_one_sort_of_fact_stops_it_being_remembered_and_leaves_the_rest(cli):
-    assert cli.note("Lena likes a flat white coffee", "--world", "General")["type"] == "remembered"
-    for text in COFFEE:
-        cli("memory", "undo", cli.note(f"Remember that {text}")["memory"])
-    assert examples(cli, "kept") == []  # these were approved, so putting them away is a change of facts, not of taste
+def test_turning_down_one_sort_of_fact_stops_it_being_offered_and_leaves_the_rest(cli):
+    assert cli.notes("Marta drinks her coffee with milk")
     for text in COFFEE:
         for note in cli.notes(text):
             cli("memory", "undo", note["memory"]) if "memory" in note else cli("decide", note["question"], "not-now")
-    assert all(note["type"] != "remembered" for note in cli.notes("Marta drinks her coffee with milk"))
+    assert cli.notes("Marta drinks her coffee with milk") == []
     assert cli.note("The audit is on 12 June")["type"] == "remembered"
 
 
 def test_review_is_ordered_by_what_this_user_keeps(cli):
     cli("world", "set", "General", "review-first", "on")
-    ids = {text: cli.note(text)["memory"] for text in ["We host the API on Hetzner", *COFFEE]}
-    for text in COFFEE[:2]:
-        cli("memory", "set-aside", ids[text])
-    assert cli.texts("review")[0] == "We host the API on Hetzner"
+    said = ["The audit is on 12 June", "We host the API on Hetzner", "We use Postgres for the API", "We deploy the API with Docker"]
+    ids = [cli.note(text)["memory"] for text in said]
+    for id in ids[1:3]:
+        cli("memory", "set-aside", id)
+    assert cli.texts("review") == [said[0], said[3]]
 
 
 def test_only_explicit_choices_train(cli):
@@ -178,7 +176,7 @@ def test_removing_an_example_equals_never_having_seen_it(routed, monkeypatch):
 
 
 def test_a_reset_learner_is_as_on_its_first_day(cli):
-    cli("memory", "undo", cli.note(COFFEE[0])["memory"])
+    cli("memory", "undo", cli.note("Ines is our CFO")["memory"])
     assert cli.home.trainer.model(KeptLearner).numbers()["weights"].any()
     cli("learning", "reset", "--yes", "kept")
     np.testing.assert_equal(cli.home.trainer.model(KeptLearner).numbers(), KeptLearner(384).numbers())

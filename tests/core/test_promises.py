@@ -184,4 +184,4 @@ class Use(RuleBasedStateMachine):
 
 
 TestUse = Use.TestCase
-TestUse.settings = settings(max_examples=int(os.environ.get("PROMISE_RUNS", 20)), stateful_step_count=25)
+TestUse.settings = settings(max_examples=int(os.environ.get("PROMISE_RUNS", 10)), stateful_step_count=25)

@@ -155,6 +155,7 @@ async def test_a_chat_can_be_reopened_renamed_searched_and_deleted(cli, server):
         await ui.not_see("Another chat")
         await ui.press("enter")
         await ui.see("A quokka answer", f"Remembered: {LAUNCH}")
+        await ui.press("escape")
         await ui.send("/rename Plans")
         assert chats.get(1).title == "Plans"
         await ui.press("ctrl+l", "G", "d", "y", "escape")
@@ -334,6 +335,7 @@ async def test_a_huge_paste_becomes_an_attachment(cli, server):
 
 
 async def test_a_long_chat_mounts_few_messages_and_loads_earlier_ones_on_scroll(cli, server):
+    cli.session.open()
     conversation = Conversation(Chat())
     for number in range(100):
         conversation.add(Message("user", f"Question {number}"))

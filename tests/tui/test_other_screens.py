@@ -11,7 +11,7 @@ async def test_each_world_and_about_you_has_its_panes_with_counts(cli):
     cli.add(CFO, "--world", "Atlas")
     async with running(cli.home) as ui:
         await ui.press("ctrl+o")
-        await ui.see("General Atlas About you", "Memory 1 Recently learned 1 Review 0 Set aside 0 Context", LAUNCH)
+        await ui.see("General Atlas About you", "Memory 1 Recently learned 1 Review 0 Set aside 0 Topics Context", LAUNCH)
         await ui.press("right_square_bracket")
         await ui.see(CFO, "Recently learned 0")
         await ui.click("Review 0")
@@ -33,7 +33,7 @@ async def test_a_card_is_kept_edited_set_aside_and_restored_by_keyboard(cli):
         await ui.see("The launch is on 3 June")
         await ui.press("s")
         await ui.see("Set aside 1")
-        await ui.press("left", "left")
+        await ui.press("left", "left", "left")
         await ui.see("Put away by you")
         await ui.press("r")
         await ui.see("Memory 1")
@@ -145,3 +145,57 @@ async def test_the_learning_screen_plots_and_removes_and_resets(cli):
         await ui.not_see(CFO)
         await ui.press("R", "y")
         await ui.see("As on the first day.")
+
+
+async def test_topics_are_browsed_and_merged(cli):
+    cli.add("Bob is our plumber"), cli.add("Robert charges 60 an hour")
+    async with running(cli.home) as ui:
+        await ui.press("ctrl+o")
+        await ui.click("Topics")
+        await ui.see("Facts • Bob is our plumber")
+        await ui.press("m")
+        await ui.see("Merge Bob into")
+        await ui.press("enter")
+        await ui.see("Robert · also Bob")
+
+
+async def test_an_advisor_is_made_picked_and_its_lesson_removed(cli, server):
+    async with running(cli.home) as ui:
+        await ui.send("/advisor")
+        await ui.press("n")
+        await ui.send("Ada")
+        await ui.see("New line")
+        await ui.send("Review code.")
+        await ui.see("Working instructions: Review code.")
+        await ui.press("enter")
+        await ui.send("hello")
+        await ui.send("too long")
+        await ui.send("/work")
+        assert "Your name is Ada. Review code." in server.last_request
+        await ui.send("/advisor")
+        await ui.see("Recent learning: • Prefers short answers")
+        await ui.press("G", "d")
+        await ui.see("nothing yet")
+
+
+async def test_importing_reviewing_sharing_and_exporting_from_the_app(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "facts.txt").write_text(f"{LAUNCH}\n{CFO}\nThe sofa is green\n")
+    (tmp_path / "notes.md").write_text("The audit is on 12 June.")
+    async with running(cli.home) as ui:
+        await ui.send("/import facts.txt")
+        await ui.send("/review")
+        await ui.press("f")
+        await ui.send("notes.md")
+        await ui.click("4 suggestions in Review")
+        await ui.see("Deadlines", "Facts")
+        await ui.press("A", "r", "enter")
+        await ui.see("Memory 2", "Review 2")
+        await ui.press("f2", "G", "up", "enter")
+        await ui.see("Write these 2 memories")
+        await ui.press("enter", "enter")
+        await ui.until((tmp_path / "shared-world.json").exists)
+        await ui.press("escape")
+        await ui.send("/export-all")
+        await ui.press("enter")
+        await ui.until(lambda: list(tmp_path.glob("heedful-*.json")))

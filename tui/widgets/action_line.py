@@ -30,6 +30,8 @@ class Action:
 class ActionLine(Widget, can_focus=True):
     HELP = "Press the letter beside an action, or click it. Up and Down move between lines, and Esc returns to the composer."
 
+    FOCUS_ON_CLICK = False  # focus shows more buttons, which would move the one under the pointer
+
     def __init__(self, mark: Content, text: Content, actions: Sequence[Action], *, stacked: bool = False) -> None:
         super().__init__(classes="stacked" if stacked else "")
         self.mark, self.text, self.actions = mark, text, actions
@@ -66,6 +68,10 @@ class ActionLine(Widget, can_focus=True):
             )
             chip.relabel(action.label, action.letter if self.has_focus else shortcut)
             chip.display = self.has_focus or not action.quiet
+
+    def on_click(self, event: events.Click) -> None:
+        if not isinstance(event.widget, Chip):
+            self.focus()
 
     def on_key(self, event: events.Key) -> None:
         for action in self.actions:

@@ -1,0 +1,12 @@
+"""A thousand kills, spread over a turn, a replacement, an import, a sync and a migration."""
+
+import os
+import subprocess
+import sys
+
+from tests.support.server import ScriptedServer
+
+if __name__ == "__main__":
+    command = [sys.executable, "-m", "tests.support.kills", *(sys.argv[1:] or ["1000"])]
+    subprocess.run(command, env={**os.environ, "OLLAMA_HOST": ScriptedServer().url}, check=True)
+    print("Every check held after every kill.")

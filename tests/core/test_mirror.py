@@ -1,0 +1,137 @@
+"""A scope as a folder of Markdown files, both ways."""
+
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from core.exchange import markdown, syncing
+from tests.support.cli import files_holding
+from tests.support.exports import write
+from tests.support.pilot import running
+
+LAUNCH = "The launch is on 3 May"
+
+
+@pytest.fixture
+def place(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(syncing, "SETTLE_SECONDS", 0)
+    cli.add(LAUNCH)
+    cli("mirror", "--world", "General", tmp_path / "mirror")
+    return tmp_path / "mirror"
+
+
+def files(place):
+    return sorted(path for path in place.glob("*.md") if path.name != "MEMORY.md")
+
+
+def test_each_memory_in_force_has_a_file_with_a_safe_stable_name_and_a_line_in_the_index(cli, place):
+    id = cli.add("../../etc/passwd\n---\n[x](y) CON")
+    index, (_, path) = (place / "MEMORY.md").read_text(), files(place)
+    assert "Generated" in index and LAUNCH in index and index.count("\n- ") == 2 and path.name == f"fact-{id}.md"
+    cli("memory", "edit", id, "Zabaleta is here")
+    assert "Zabaleta" in path.read_text()
+    cli("memory", "delete", "--yes", id)
+    assert files_holding(place, "Zabaleta") == [] and len(files(place)) == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_editing_adding_and_removing_files_changes_memory(cli, place, encoding):
+    (path,) = files(place)
+    write(path, path.read_text().replace("3 May", "4 May, at the café"), encoding)
+    write(place / "mine.md", "Zoë is our CFO\n", encoding)
+    assert len(cli("sync")["changes"]) == 2 and cli.show(1)["text"].endswith("café") and "Zoë is our CFO" in cli.texts()
+    path.unlink()
+    cli("sync")
+    assert cli.texts() == ["Zoë is our CFO"] and cli.show(1)["state"] == "set-aside"
+
+
+def test_a_missing_or_emptied_folder_sets_nothing_aside(cli, place):
+    shutil.rmtree(place)
+    assert "missing" in cli("sync")["problems"][0]
+    place.mkdir()
+    cli("sync")
+    assert cli.texts() == [LAUNCH] and len(files(place)) == 1
+
+
+def test_if_both_sides_changed_both_are_kept(cli, place):
+    (path,) = files(place)
+    path.write_text("The launch is on 5 May")
+    cli("memory", "edit", 1, "The launch is on 6 May")
+    cli("sync")
+    assert (cli.texts(), cli.texts("review")) == (["The launch is on 6 May"], ["The launch is on 5 May"]) and "6 May" in path.read_text()
+
+
+def test_a_secret_in_a_file_is_moved_out_and_the_user_is_told(cli, place):
+    files(place)[0].write_text("The wifi password is plum-Otter-42")
+    assert "held a secret" in cli("sync")["problems"][0]
+    assert files_holding(place, "otter") == [] and cli.texts() == [LAUNCH] and LAUNCH in files(place)[0].read_text()
+
+
+def test_an_editors_habits_lose_nothing(cli, place, monkeypatch):
+    (path,) = files(place)
+    (place / f".{path.name}.tmp~").write_text("swap")
+    for half in ("", "---\nheedful: 1\nda"):
+        path.write_text(half)
+        cli("sync")
+        assert cli.texts() == [LAUNCH] and path.read_text() == half
+    path.unlink()
+    with monkeypatch.context() as patch:  # the new file arrives a moment after the old one went
+        patch.setattr(syncing.time, "sleep", lambda _: path.write_text(markdown.render(LAUNCH, {"heedful": 1})))
+        cli("sync")
+    path.rename(place / "renamed.md")
+    cli("sync")
+    assert (cli.texts(), cli.texts("set-aside"), files(place)) == ([LAUNCH], [], [place / "renamed.md"])
+
+
+def test_files_that_heedful_did_not_write_or_adopt_are_never_touched(cli, tmp_path):
+    theirs = write(tmp_path / "notes/deadline-1.md", "My own notes")
+    cli.add(LAUNCH)
+    cli("mirror", "--world", "General", theirs.parent)
+    cli("memory", "delete", "--yes", 1)
+    assert (files(theirs.parent), theirs.read_text(), cli.texts()) == ([theirs], "My own notes", [])
+    assert "not written by Heedful" in cli.error("mirror", "--about-you", write(tmp_path / "other/MEMORY.md", "mine").parent)
+
+
+def test_deleting_a_world_clears_its_files(cli, tmp_path):
+    cli.worlds("Atlas")
+    cli.add(LAUNCH, "--world", "Atlas")
+    cli("mirror", "--world", "Atlas", tmp_path / "atlas")
+    cli("world", "delete", "--yes", "Atlas")
+    assert list((tmp_path / "atlas").iterdir()) == []
+
+
+async def test_a_running_app_syncs_by_itself(cli, place):
+    async with running(cli.home) as ui:
+        (place / "new.md").write_text("Ines is our CFO")
+        await ui.see("Remembered from new.md")
+
+
+@settings(max_examples=15, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.tuples(st.sampled_from(["add", "edit", "aside", "new file", "edit file", "remove file", "sync"]), st.integers(0, 5)), max_size=10))
+def test_after_any_changes_on_both_sides_a_sync_leaves_them_agreeing_with_nothing_lost(cli, place, steps):
+    written = {}
+    for action, number in steps:
+        text = f"Note {next(NUMBERS)}"
+        ids, paths = [memory["id"] for memory in cli("memory", "list")["memories"]], files(place)
+        if action == "add":
+            cli.add(text)
+        elif action in ("edit", "aside") and ids:
+            cli("memory", *(("edit", ids[number % len(ids)], text) if action == "edit" else ("set-aside", ids[number % len(ids)])))
+        elif action == "new file" or (action == "edit file" and paths):
+            path = place / f"{text}.md" if action == "new file" else paths[number % len(paths)]
+            path.write_text(written.setdefault(path, []).append(text) or text)
+        elif action == "remove file" and paths:
+            paths[number % len(paths)].unlink()
+            written.pop(paths[number % len(paths)], None)
+        elif action == "sync":
+            cli("sync")
+    cli("sync")
+    assert sorted(markdown.parse(path.read_text()).body for path in files(place)) == sorted(cli.texts())
+    everything = str(cli("export"))
+    assert all(texts[-1] in everything for texts in written.values())
+    assert cli("sync") == {"written": 0, "removed": 0, "changes": [], "problems": []}
+
+
+NUMBERS = iter(range(10**6, 10**7))
