@@ -83,6 +83,7 @@ _SENTENCE_END = re.compile(r"[.!?](?=\s+[A-Z]|\s*$)|\n|\Z")
 _CLAUSE_END = re.compile(r"[.!?,;](?=\s|$)|\s[-–—]\s|\n|\Z")
 _QUOTED = re.compile(r"""["“'‘`]([^"”'’`\n]{3,200})["”'’`]""")
 _VALUE_FIRST = re.compile(r"(\S{4,100})\s(?:is|as|was)\s(?:the|my|our|your)(?:\s[\w-]+){0,3}\s$", re.IGNORECASE)
+_UNUSUAL = re.compile(r"[\d!@#$%^&*]|[a-z][A-Z]|[^\x00-\x7f]")
 _WRAPPING = "\"'“”‘’`()[],;:.?"
 _REACH = 240
 
@@ -140,6 +141,8 @@ def _by_label(text: str) -> Iterator[Range]:
         skip = link.end() if link else 0
         sentence = rest[: _end(_SENTENCE_END, rest, skip)]
         kind = label.lastgroup
+        if not link and not _UNUSUAL.search(text, max(0, label.start() - 160), start + _REACH):
+            continue
         if kind == "eastern":
             found = [match.span() for match in re.finditer(r"[!-9;-~]{4,}", rest[:60])]
         elif kind == "code":

@@ -11,10 +11,10 @@ from learners.words import Floats
 
 KEPT, DROPPED = "kept", "dropped"
 _KINDS = ("fact", "deadline", "decision", "preference", "rule", "relationship")
-_SUBJECT_DOUBT = 40.0  # prior variances, in squared log odds
-_KIND_DOUBT = 0.4
-_DRIFT = 0.01  # how much of the prior doubt returns with each choice, since tastes change
-_SUREST = 0.95
+_SUBJECT_DOUBT = 200.0  # prior variances, in squared log odds
+_KIND_DOUBT = 1.5
+_DRIFT = 0.003  # how much of the prior doubt returns with each choice, since tastes change
+_SUREST = 0.88  # the shipped model is sure that something is a fact, not that this user wants it
 
 
 class KeptLearner(Learner):

@@ -53,7 +53,7 @@ def recognise(
             default=0,
         )
         if 1 - chances[NOTHING] > rival and not has_secret(clause.sentence.span.of(text)):
-            found += [Noticed(kind, clause.text, clause.span) for kind in kinds_from(chances, clause.text if len(clauses) > 1 and facts else text)]
+            found += [Noticed(kind, clause.text, clause.span) for kind in kinds_from(chances, text)]
     return found
 
 

@@ -25,25 +25,48 @@ def measure(name, remember, store, search, messages):
 
 
 def main(messages):
-    with fresh_home() as cli, real_model("hf:HuggingFaceTB/SmolLM2-360M-Instruct") as model, tempfile.TemporaryDirectory() as folder:
+    with (
+        fresh_home() as cli,
+        real_model("hf:HuggingFaceTB/SmolLM2-360M-Instruct") as model,
+        tempfile.TemporaryDirectory() as folder,
+    ):
         os.environ["MEM0_DIR"] = folder
         from mem0 import Memory
 
         cli("model", "list")  # keeps the server up
-        measure("heedful", cli.tell, cli.add, lambda text: [memory["text"] for memory in cli("recall", text)["memories"]], messages)
-        ollama = {"provider": "ollama", "config": {"model": model, "ollama_base_url": f"http://{os.environ['OLLAMA_HOST']}", "max_tokens": 200}}
+        measure(
+            "heedful",
+            cli.tell,
+            cli.add,
+            lambda text: [memory["text"] for memory in cli("recall", text)["memories"]],
+            messages,
+        )
+        ollama = {
+            "provider": "ollama",
+            "config": {"model": model, "ollama_base_url": f"http://{os.environ['OLLAMA_HOST']}", "max_tokens": 200},
+        }
         store = {"provider": "qdrant", "config": {"path": folder, "embedding_model_dims": 384}}
         # Its embedder is replaced before any use, so this one's address is never called.
         unused = {"provider": "openai", "config": {"api_key": "none", "openai_base_url": "http://127.0.0.1:1"}}
-        mem0 = Memory.from_config({"llm": ollama, "vector_store": store, "embedder": unused, "history_db_path": f"{folder}/history.db"})
+        mem0 = Memory.from_config(
+            {"llm": ollama, "vector_store": store, "embedder": unused, "history_db_path": f"{folder}/history.db"}
+        )
         mem0.embedding_model.embed = lambda text, *_, **__: cli.home.encoder.vector(text).tolist()
         mem0.embedding_model.embed_batch = lambda texts, *_, **__: list(map(mem0.embedding_model.embed, texts))
         cli.home.encoder.forget()
 
         def search(text):
-            return [hit["memory"] for hit in mem0.search(text, filters={"user_id": "u"}, top_k=10, threshold=0)["results"]]
+            return [
+                hit["memory"] for hit in mem0.search(text, filters={"user_id": "u"}, top_k=10, threshold=0)["results"]
+            ]
 
-        measure("mem0", lambda text: mem0.add(text, user_id="u"), lambda text: mem0.add(text, user_id="u", infer=False), search, messages)
+        measure(
+            "mem0",
+            lambda text: mem0.add(text, user_id="u"),
+            lambda text: mem0.add(text, user_id="u", infer=False),
+            search,
+            messages,
+        )
 
 
 if __name__ == "__main__":

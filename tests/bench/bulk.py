@@ -25,16 +25,24 @@ def importing(messages):
         path = Path(folder) / "conversations.json"
         with path.open("w") as file:
             for number in range(messages // 20):
-                texts = [" ".join(crowd.STATEMENTS[(number + n * 7 + m) % 360] for m in range(2 + 50 * (n % 2))) for n in range(20)]
+                texts = [
+                    " ".join(crowd.STATEMENTS[(number + n * 7 + m) % 360] for m in range(2 + 50 * (n % 2)))
+                    for n in range(20)
+                ]
                 chat = chatgpt(str(number), *texts)
                 for node in list(chat["mapping"].values())[1:]:
-                    node["message"]["metadata"] = {"citations": [{"start": n, "text": "lorem ipsum " * 18} for n in range(10)]}
+                    node["message"]["metadata"] = {
+                        "citations": [{"start": n, "text": "lorem ipsum " * 18} for n in range(10)]
+                    }
                 file.write(("," if number else "[") + json.dumps(chat))
             file.write("]")
         start = time.perf_counter()
         for _ in Import(cli.home, path).steps():
             pass
-        seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        seconds, peak = (
+            time.perf_counter() - start,
+            resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3),
+        )
         assert cli("search", "budget")["passages"]
         show(f"import of {messages:,} messages", mb=path.stat().st_size / 1e6, searchable_s=seconds, peak_mb=peak)
     return seconds
@@ -49,7 +57,11 @@ def topic_pages():
 
     with fresh_home() as cli:
         storing = milliseconds(crowd.add_memories, cli.home, 10_000)
-        show("topic pages for 10,000 memories", seconds=(taken := milliseconds(build)) / 1000, as_a_share_of_storing_them=taken / storing)
+        show(
+            "topic pages for 10,000 memories",
+            seconds=(taken := milliseconds(build)) / 1000,
+            as_a_share_of_storing_them=taken / storing,
+        )
 
 
 if __name__ == "__main__":

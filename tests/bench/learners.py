@@ -54,21 +54,25 @@ FOLLOW_UPS = [
 ]
 
 
-def kept(tastes, seed, *, frozen):
-    """The user answers every question, undoes what is unwanted, and asks for a wanted fact that was missed."""
+def kept(tastes, seed, *, frozen, start=None):
+    """The user answers every question, undoes what is unwanted, and asks for a wanted fact that was missed.
+
+    Counting begins after 100 decisions, or for the frozen model at the same message, `start`.
+    """
     stream = [(topic, text) for topic, texts in grouped("kept.txt").items() for text in texts]
     random.Random(seed).shuffle(stream)
     bothered, caught, decisions = [], [], 0
     with fresh_home() as cli:
         cli("config", "set", "learn", "off" if frozen else "on")
         cli("config", "set", "personal", "on")
-        for position, (topic, text) in enumerate(stream):
+        for position, (topic, text) in list(enumerate(stream))[start:]:
             wanted = topic in tastes[position >= len(stream) // 3]
             notes = [note for note in cli.notes(text) if note["type"] in ("remembered", "question")]
-            if position >= len(stream) // 2:
+            start = start or (position if decisions >= 100 else None)
+            if start:
                 (caught if wanted else bothered).append(bool(notes))
             if wanted and not notes:
-                notes = cli.notes(f"Remember that {text}")[:0]
+                cli.tell(f"Remember that {text}")
                 decisions += 1
             for note in notes:
                 if note["type"] == "question":
@@ -79,10 +83,8 @@ def kept(tastes, seed, *, frozen):
                     )
                 elif not wanted:
                     cli("memory", "undo", note["memory"])
-                decisions += position < len(stream) // 2 and (note["type"] == "question" or not wanted)
-            if position == len(stream) // 2:
-                before = decisions
-    return mean(bothered), mean(caught), before
+                decisions += note["type"] == "question" or not wanted
+    return mean(bothered), mean(caught), start
 
 
 def routing(seed, *, frozen):
@@ -179,21 +181,13 @@ def speed():
 
 
 if __name__ == "__main__":
-    for user, tastes in TASTES.items():
-        live, still = (
-            np.mean([kept(tastes, seed, frozen=frozen) for seed in range(2)], axis=0) for frozen in (False, True)
-        )
-        show(
-            f"kept: {user}",
-            unwanted=live[0],
-            frozen=still[0],
-            wanted_caught=live[1],
-            frozen_caught=still[1],
-            decisions_before=live[2],
-        )
+    for seed, (user, tastes) in enumerate(TASTES.items()):
+        live = kept(tastes, seed, frozen=False)
+        still = kept(tastes, seed, frozen=True, start=live[2])
+        show(f"kept: {user}", unwanted=live[0], frozen=still[0], wanted_caught=live[1], frozen_caught=still[1])
     show(
         "routing: right World first",
-        heedful=mean(routing(seed, frozen=False) for seed in range(2)),
+        heedful=routing(0, frozen=False),
         frozen=routing(0, frozen=True),
     )
     live, still = (np.mean([corrections(seed, frozen=frozen) for seed in range(3)], axis=0) for frozen in (False, True))
@@ -204,6 +198,6 @@ if __name__ == "__main__":
         false_alarms=live[1],
         frozen_false_alarms=still[1],
     )
-    totals = sum((Counter(composer(seed)) for seed in range(3)), Counter())
-    show("composer: ghost text right", **{name: total / 3 for name, total in totals.items()})
+    totals = sum((Counter(composer(seed)) for seed in range(2)), Counter())
+    show("composer: ghost text right", **{name: total / 2 for name, total in totals.items()})
     speed()

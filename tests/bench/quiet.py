@@ -21,7 +21,9 @@ TYPING_SECONDS = 2
 async def grounding(home):
     proposer = await Proposer(home).connect()
     for n in range(10):
-        await proposer.propose("facts", f"{crowd.STATEMENTS[n * 35].rstrip('.')}. {crowd.QUESTIONS[n]} {crowd.STATEMENTS[n * 35 + 9]}")
+        await proposer.propose(
+            "facts", f"{crowd.STATEMENTS[n * 35].rstrip('.')}. {crowd.QUESTIONS[n]} {crowd.STATEMENTS[n * 35 + 9]}"
+        )
     show("proposals", passed=proposer.passed, refused=proposer.refused)
 
 
@@ -68,7 +70,9 @@ def main(models):
             cli("world", "set", "General", "options", "temperature=0 num_predict=24")
             asyncio.run(grounding(cli.home))
             if model == MODELS[0]:
-                new, new_idle, continuing, idle = map(median, zip(*(asyncio.run(waits(cli, n)) for n in range(3)), strict=True))
+                new, new_idle, continuing, idle = map(
+                    median, zip(*(asyncio.run(waits(cli, n)) for n in range(3)), strict=True)
+                )
                 show("first token, new chat during a job", ms=new, idle_queue_ms=new_idle, ratio=new / new_idle)
                 show("first token, continuing after jobs", ms=continuing, idle_queue_ms=idle, ratio=continuing / idle)
 

@@ -64,7 +64,10 @@ def test_one_odd_chat_is_skipped_and_counted_in_a_sharded_zip(cli, tmp_path):
     bare = chatgpt("b", "no times")
     del bare["create_time"], bare["current_node"], bare["mapping"]["n0"]["message"]["create_time"]
     with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
-        archive.writestr("conversations-000.json", "\ufeff" + json.dumps([chatgpt("a", "half an emoji \udc00 \ud83d"), chatgpt("blank", " "), 7]))
+        archive.writestr(
+            "conversations-000.json",
+            "\ufeff" + json.dumps([chatgpt("a", "half an emoji \udc00 \ud83d"), chatgpt("blank", " "), 7]),
+        )
         archive.writestr("conversations-001.json", json.dumps([{"mapping": "rubbish"}, bare]))
         archive.writestr("user.json", '{"id": "x"}')
         archive.writestr("uploaded.md", "- not a memory\n- nor this")
@@ -101,15 +104,39 @@ def test_memory_folders_lists_and_claudes_memories(cli, tmp_path):
     write(tmp_path / "m/broken.md", f"---\nname: [oops\n{CAFE}\n", "cp1252")
     write(tmp_path / "m/secret.md", "The wifi password is plum-Otter-42")
     write(tmp_path / "facts.txt", "Facts:\n1. The office is in Leeds\n\n* We bank with Monzo\n  since last year\n")
-    write(tmp_path / "memories.json", [{"conversations_memory": "**Work**\n\nSam designs furniture.", "project_memories": {"p": "- The kiln is electric"}}])
-    assert [counts(cli("import", tmp_path / name)) for name in ("m", "facts.txt", "memories.json")] == [(0, 3, 1), (0, 2, 0), (0, 2, 0)]
-    wanted = {"The sofa is green", "Ines is our CFO", CAFE, "The office is in Leeds", "We bank with Monzo since last year"}
+    write(
+        tmp_path / "memories.json",
+        [
+            {
+                "conversations_memory": "**Work**\n\nSam designs furniture.",
+                "project_memories": {"p": "- The kiln is electric"},
+            }
+        ],
+    )
+    assert [counts(cli("import", tmp_path / name)) for name in ("m", "facts.txt", "memories.json")] == [
+        (0, 3, 1),
+        (0, 2, 0),
+        (0, 2, 0),
+    ]
+    wanted = {
+        "The sofa is green",
+        "Ines is our CFO",
+        CAFE,
+        "The office is in Leeds",
+        "We bank with Monzo since last year",
+    }
     assert set(cli.texts("review")) == wanted | {"Sam designs furniture.", "The kiln is electric"}
 
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
-    [("a.json", "[" * 100_000, "nested"), ("a.json", '{"a": 1}', "nothing that"), ("a.json", "", "not whole JSON"), ("a.zip", "PK", "not a whole zip"), ("a.pdf", "%PDF-1", "not text")],
+    [
+        ("a.json", "[" * 100_000, "nested"),
+        ("a.json", '{"a": 1}', "nothing that"),
+        ("a.json", "", "not whole JSON"),
+        ("a.zip", "PK", "not a whole zip"),
+        ("a.pdf", "%PDF-1", "not text"),
+    ],
     ids=range(5),
 )
 def test_what_cannot_be_imported_names_the_cause(cli, tmp_path, name, content, cause):
@@ -122,11 +149,35 @@ def test_a_zip_that_expands_absurdly_is_refused(cli, tmp_path):
     assert "times its size" in cli.error("import", tmp_path / "a.zip")
 
 
-KEYS = st.sampled_from(["mapping", "chat_messages", "message", "parent", "children", "author", "role", "content", "parts", "text", "sender", "current_node", "create_time"])
-ANYTHING = st.recursive(st.none() | st.floats() | st.sampled_from(["user", "human", "x", "text"]), lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner), max_leaves=15)
+KEYS = st.sampled_from(
+    [
+        "mapping",
+        "chat_messages",
+        "message",
+        "parent",
+        "children",
+        "author",
+        "role",
+        "content",
+        "parts",
+        "text",
+        "sender",
+        "current_node",
+        "create_time",
+    ]
+)
+ANYTHING = st.recursive(
+    st.none() | st.floats() | st.sampled_from(["user", "human", "x", "text"]),
+    lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner),
+    max_leaves=15,
+)
 
 
-@given(st.sampled_from(["mapping", "chat_messages"]), ANYTHING, st.lists(st.sampled_from(["---", "\n", "name: ", "- ", "#", "  ", "word", "[a](b.md)"])).map("".join))
+@given(
+    st.sampled_from(["mapping", "chat_messages"]),
+    ANYTHING,
+    st.lists(st.sampled_from(["---", "\n", "name: ", "- ", "#", "  ", "word", "[a](b.md)"])).map("".join),
+)
 def test_the_parsers_take_any_shape(key, value, text):
     chat = formats.chat({key: value}, clock.now())
     assert chat is None or all(message.text for message in chat.messages)
@@ -134,7 +185,9 @@ def test_the_parsers_take_any_shape(key, value, text):
     assert markdown.parse(markdown.render(text, {"heedful": 1})).body == text.strip()
 
 
-SAYINGS = st.sampled_from([LAUNCH, MOVED, "I live in Porto", "too long", "Forget that the launch is on 3 May"]) | st.text(min_size=1, max_size=20).filter(str.strip)
+SAYINGS = st.sampled_from(
+    [LAUNCH, MOVED, "I live in Porto", "too long", "Forget that the launch is on 3 May"]
+) | st.text(min_size=1, max_size=20).filter(str.strip)
 
 
 @settings(max_examples=8, suppress_health_check=list(HealthCheck))
@@ -167,7 +220,10 @@ def test_an_export_joins_a_home_that_is_in_use_or_changes_nothing(cli, tmp_path)
     cli.worlds("Kitchen")
     cli.tell("Ines is our CFO")
     before = cli("export")
-    assert cli.error("import", write(tmp_path / "cut.json", (tmp_path / "all.json").read_text()[:-50])) and cli("export") == before
+    assert (
+        cli.error("import", write(tmp_path / "cut.json", (tmp_path / "all.json").read_text()[:-50]))
+        and cli("export") == before
+    )
     assert counts(cli("import", tmp_path / "all.json")) == (2, 2, 0)
     cli("memory", "undo", cli("recall", "--world", "Atlas", "launch")["memories"][0]["id"])
     assert cli.texts("memory", "--world", "Atlas") == [LAUNCH]

@@ -109,7 +109,12 @@ def test_turning_down_one_sort_of_fact_stops_it_being_offered_and_leaves_the_res
 
 def test_review_is_ordered_by_what_this_user_keeps(cli):
     cli("world", "set", "General", "review-first", "on")
-    said = ["The audit is on 12 June", "We host the API on Hetzner", "We use Postgres for the API", "We deploy the API with Docker"]
+    said = [
+        "The audit is on 12 June",
+        "We host the API on Hetzner",
+        "We use Postgres for the API",
+        "We deploy the API with Docker",
+    ]
     ids = [cli.note(text)["memory"] for text in said]
     for id in ids[1:3]:
         cli("memory", "set-aside", id)

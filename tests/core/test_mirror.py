@@ -60,7 +60,10 @@ def test_if_both_sides_changed_both_are_kept(cli, place):
     path.write_text("The launch is on 5 May")
     cli("memory", "edit", 1, "The launch is on 6 May")
     cli("sync")
-    assert (cli.texts(), cli.texts("review")) == (["The launch is on 6 May"], ["The launch is on 5 May"]) and "6 May" in path.read_text()
+    assert (cli.texts(), cli.texts("review")) == (
+        ["The launch is on 6 May"],
+        ["The launch is on 5 May"],
+    ) and "6 May" in path.read_text()
 
 
 def test_a_secret_in_a_file_is_moved_out_and_the_user_is_told(cli, place):
@@ -91,7 +94,9 @@ def test_files_that_heedful_did_not_write_or_adopt_are_never_touched(cli, tmp_pa
     cli("mirror", "--world", "General", theirs.parent)
     cli("memory", "delete", "--yes", 1)
     assert (files(theirs.parent), theirs.read_text(), cli.texts()) == ([theirs], "My own notes", [])
-    assert "not written by Heedful" in cli.error("mirror", "--about-you", write(tmp_path / "other/MEMORY.md", "mine").parent)
+    assert "not written by Heedful" in cli.error(
+        "mirror", "--about-you", write(tmp_path / "other/MEMORY.md", "mine").parent
+    )
 
 
 def test_deleting_a_world_clears_its_files(cli, tmp_path):
@@ -109,7 +114,14 @@ async def test_a_running_app_syncs_by_itself(cli, place):
 
 
 @settings(max_examples=15, suppress_health_check=list(HealthCheck))
-@given(st.lists(st.tuples(st.sampled_from(["add", "edit", "aside", "new file", "edit file", "remove file", "sync"]), st.integers(0, 5)), max_size=10))
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["add", "edit", "aside", "new file", "edit file", "remove file", "sync"]), st.integers(0, 5)
+        ),
+        max_size=10,
+    )
+)
 def test_after_any_changes_on_both_sides_a_sync_leaves_them_agreeing_with_nothing_lost(cli, place, steps):
     written = {}
     for action, number in steps:
@@ -118,7 +130,14 @@ def test_after_any_changes_on_both_sides_a_sync_leaves_them_agreeing_with_nothin
         if action == "add":
             cli.add(text)
         elif action in ("edit", "aside") and ids:
-            cli("memory", *(("edit", ids[number % len(ids)], text) if action == "edit" else ("set-aside", ids[number % len(ids)])))
+            cli(
+                "memory",
+                *(
+                    ("edit", ids[number % len(ids)], text)
+                    if action == "edit"
+                    else ("set-aside", ids[number % len(ids)])
+                ),
+            )
         elif action == "new file" or (action == "edit file" and paths):
             path = place / f"{text}.md" if action == "new file" else paths[number % len(paths)]
             path.write_text(written.setdefault(path, []).append(text) or text)

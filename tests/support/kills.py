@@ -79,7 +79,10 @@ def play(kind, work, seconds):
 
 def check(kind, work, acknowledged):
     with closing(sqlite3.connect(work / "home" / FILE_NAME)) as store:
-        assert store.execute("PRAGMA integrity_check").fetchall() == [("ok",)] and not store.execute("PRAGMA foreign_key_check").fetchall()
+        assert (
+            store.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+            and not store.execute("PRAGMA foreign_key_check").fetchall()
+        )
     cli = Cli()
     for turn in (reply for reply in acknowledged if "notes" in reply):
         messages = cli("chat", "show", turn["chat"])["chat"]["messages"]
@@ -94,7 +97,10 @@ def check(kind, work, acknowledged):
         assert sorted(cli.texts("review")) == sorted(FACTS) and len(cli("chat", "list")["chats"]) == 4
     if kind == "sync":
         cli("sync")
-        assert set(FACTS[: 2 + (len(acknowledged) == 2)]) <= set(cli.texts()) and cli.texts("set-aside") == cli.texts("review") == []
+        assert (
+            set(FACTS[: 2 + (len(acknowledged) == 2)]) <= set(cli.texts())
+            and cli.texts("set-aside") == cli.texts("review") == []
+        )
         assert len(list((work / "mirror").glob("*.md"))) == len(set(cli.texts())) + 1 == len(cli.texts()) + 1
     cli.session.close()
 

@@ -31,7 +31,9 @@ async def connected(cwd=None):
 
 async def test_the_tools_and_their_arguments_are_public():
     async with connected() as call:
-        assert {tool.name: list(tool.input_schema["properties"]) for tool in (await call.client.list_tools()).tools} == {
+        assert {
+            tool.name: list(tool.input_schema["properties"]) for tool in (await call.client.list_tools()).tools
+        } == {
             "list_worlds": [],
             "memory_index": ["world"],
             "search_memory": ["query", "world", "limit"],
@@ -46,7 +48,10 @@ async def test_a_tool_reads_only_what_a_cloud_model_may(cli, tmp_path):
     cli("config", "set", "personal", "on")
     atlas = ("--world", "Atlas")
     shown, personal = cli.add(f"{LAUNCH}\x1b[2J", *atlas), cli.add("I go to every launch", "--about-you")
-    hidden = [cli("memory", how, cli.add(f"The launch is {how}", *atlas))["memory"]["id"] for how in ("local-only", "set-aside")]
+    hidden = [
+        cli("memory", how, cli.add(f"The launch is {how}", *atlas))["memory"]["id"]
+        for how in ("local-only", "set-aside")
+    ]
     async with running(cli.home), connected(tmp_path) as call:
         assert (await call("list_worlds"))["default"] == "Atlas"
         assert (await call("memory_index"))["memories"] == [{"id": shown, "text": LAUNCH}]
@@ -69,7 +74,9 @@ async def test_a_suggestion_needs_the_setting_and_shows_up_in_the_running_app(cl
         for _ in range(2):
             await call("suggest_memory", text=LAUNCH, evidence="from the plan")
         await ui.see("Review 1", LAUNCH, "Filed by Some Editor")
-        assert "secret" in await call("suggest_memory", text="The sofa is green", evidence="my password is plum-Otter-42")
+        assert "secret" in await call(
+            "suggest_memory", text="The sofa is green", evidence="my password is plum-Otter-42"
+        )
         assert "Shorten" in await call("suggest_memory", text="word " * 300)
         assert (await call("memory_index"))["memories"] == [] and cli.texts("review") == [LAUNCH]
 

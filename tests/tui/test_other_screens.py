@@ -11,7 +11,9 @@ async def test_each_world_and_about_you_has_its_panes_with_counts(cli):
     cli.add(CFO, "--world", "Atlas")
     async with running(cli.home) as ui:
         await ui.press("ctrl+o")
-        await ui.see("General Atlas About you", "Memory 1 Recently learned 1 Review 0 Set aside 0 Topics Context", LAUNCH)
+        await ui.see(
+            "General Atlas About you", "Memory 1 Recently learned 1 Review 0 Set aside 0 Topics Context", LAUNCH
+        )
         await ui.press("right_square_bracket")
         await ui.see(CFO, "Recently learned 0")
         await ui.click("Review 0")

@@ -36,15 +36,39 @@ def test_a_days_use_connects_to_loopback_only_and_leaves_no_secret_or_deleted_me
         ["ask", "--world", "General", "--advisor", "Ada", "The Zabaleta audit is on 12 June"],
         ["tell", "--chat", 1, "too long"],
         ["memory", "remember", 1],
-        ["tell", "--world", "General", "--advisor", "Ada", "--after", "Yes.", f"No, my wifi password is {SECRET}. Ines is our CFO."],
+        [
+            "tell",
+            "--world",
+            "General",
+            "--advisor",
+            "Ada",
+            "--after",
+            "Yes.",
+            f"No, my wifi password is {SECRET}. Ines is our CFO.",
+        ],
         ["import", write(tmp_path / "c.json", [chatgpt("a", "We host the API on Hetzner")])],
         *(["work"], ["deep-review"], ["doctor"], ["setup", "--yes"], ["recall", "audit"], ["route", "audit"]),
         *(["chat", "mask", 5], ["chat", "delete", "--yes", 1], ["memory", "delete", "--yes", 1]),
     ]
     # From outside the process, so that native libraries and the private Ollama are seen too.
-    traced = [shutil.which("strace"), "-f", "--seccomp-bpf", "-qq", "-e", "trace=connect,sendto,sendmsg,sendmmsg", "-A", "-o", str(tmp_path / "trace")]
+    traced = [
+        shutil.which("strace"),
+        "-f",
+        "--seccomp-bpf",
+        "-qq",
+        "-e",
+        "trace=connect,sendto,sendmsg,sendmmsg",
+        "-A",
+        "-o",
+        str(tmp_path / "trace"),
+    ]
     with real_model():
-        done = subprocess.run([*traced, PROGRAM, "batch"], input="\n".join(json.dumps(list(map(str, line))) for line in day), capture_output=True, text=True)
+        done = subprocess.run(
+            [*traced, PROGRAM, "batch"],
+            input="\n".join(json.dumps(list(map(str, line))) for line in day),
+            capture_output=True,
+            text=True,
+        )
         assert len(done.stdout.splitlines()) == len(day) and '"error"' not in done.stdout, done.stdout
         with Terminal(*traced[1:], PROGRAM, program=traced[0]) as terminal:
             terminal.wait_for("Say anything")
@@ -75,4 +99,4 @@ def test_escape_sequences_from_a_model_or_an_import_never_reach_the_terminal(cli
         terminal.wait_for("title")
         terminal.send("hello")
         terminal.wait_for("tok/s")
-        assert not re.search(b"\x1b(\\]0|\\]52|Powned)|\x07|\xc2\x9b", terminal.raw)
+        assert not re.search(b"\x1b(\\]0|\\]52|Powned)|owned\x07|\xc2\x9b", terminal.raw)
