@@ -14,6 +14,7 @@ _KINDS = ("fact", "deadline", "decision", "preference", "rule", "relationship")
 _SUBJECT_DOUBT = 200.0  # prior variances, in squared log odds
 _KIND_DOUBT = 1.5
 _DRIFT = 0.003  # how much of the prior doubt returns with each choice, since tastes change
+_WARM_UP = 15  # choices; one stray Undo must not change what is remembered
 _SUREST = 0.88  # the shipped model is sure that something is a fact, not that this user wants it
 
 
@@ -28,10 +29,12 @@ class KeptLearner(Learner):
         self._prior = np.array([_SUBJECT_DOUBT] * size + [_KIND_DOUBT] * len(_KINDS), np.float32)
         self._covariance = np.diag(self._prior)
         self._weights = np.zeros(len(self._prior), np.float32)
+        self._choices = 0
 
     def chances(self, vectors: Floats, kinds: Sequence[str], confidences: Sequence[float]) -> Floats:
         """For many at once: the chance that the user wants each."""
-        return _sigmoid(_log_odds(np.array(confidences)) + _features(vectors, kinds) @ self._weights)
+        trust = min(1, 1.15 * self._choices / (self._choices + _WARM_UP))
+        return _sigmoid(_log_odds(np.array(confidences)) + trust * _features(vectors, kinds) @ self._weights)
 
     def predict_proba_one(self, x: Features, **kwargs: Any) -> dict[Any, float]:
         chance = float(self.chances(x["vector"][None], [x["kind"]], [x["confidence"]])[0])
@@ -52,12 +55,14 @@ class KeptLearner(Learner):
         self._covariance *= 1 - _DRIFT
         self._covariance[np.diag_indices(len(self._prior))] += _DRIFT * self._prior
         self._weights *= 1 - _DRIFT / 2
+        self._choices += 1
 
     def numbers(self) -> dict[str, Any]:
-        return {"weights": self._weights, "covariance": self._covariance}
+        return {"weights": self._weights, "covariance": self._covariance, "choices": np.array(self._choices)}
 
     def restore(self, numbers: dict[str, Any]) -> None:
         self._weights, self._covariance = numbers["weights"], numbers["covariance"]
+        self._choices = int(numbers["choices"])
 
 
 def _features(vectors: Floats, kinds: Sequence[str]) -> Floats:

@@ -25,6 +25,9 @@ _MAKE_BELIEVE = re.compile(
 _POINTER = re.compile(
     r"(?:he|she|they|it|his|her|their|its|who|which|whose|that(?=['’]s| is| was)|this(?= is| was))\b", re.I
 )
+_ASKING = re.compile(
+    r"(?:who|whose|what|when|where|which|why|how|is|are|was|were|do|does|did|can|could|should)\b", re.I
+)
 _REASON = re.compile(r"\W*(?:mainly |mostly )?(?:because|since|as|cos|coz|due to)\b", re.IGNORECASE)
 _JOINT = re.compile(r"[^\w\s]|\n|\b(?:and|but|so|while|plus|also)\b", re.IGNORECASE)
 _NAME = re.compile(r"(?<![.!?]\s)(?<!^)\b[A-Z][^\W\d_]+(?: [A-Z][^\W\d_]+)*")
@@ -58,6 +61,8 @@ def find_candidates(
         # A secret's edges are uncertain, so its whole sentence stays out.
         if sentence.start >= fantasy or MASK in sentence.of(text) or any(map(sentence.overlap, secrets)):
             continue
+        if _is_question(text, clause, judgement.confidence):
+            continue
         lead = _LEAD_IN.match(clause.text)
         span = Span(clause.span.start + (lead.end() if lead else 0), clause.span.end)
         quote, clear = span.of(text), facts.in_depth(clause)
@@ -66,9 +71,17 @@ def find_candidates(
             found[-1] = _joined(text, found[-1], candidate)
         elif judgement.confidence >= FLOOR and (len(quote.split()) > 1 or not clear):
             found.append(
-                _resolved(text[: span.start] if re.search(r"\w\W+\w", text[: span.start]) else previous, candidate)
+                resolved(text[: span.start] if re.search(r"\w\W+\w", text[: span.start]) else previous, candidate)
             )
     return [finished(candidate, said) for candidate in found if not has_secret(candidate.text)]
+
+
+def _is_question(text: str, clause: Clause, confidence: float) -> bool:
+    """A question can share every word with a memory, so even a slight doubt must not let it count as a repeat."""
+    ends_in_a_question_mark = text[clause.span.end : clause.sentence.span.end].lstrip(" )\"'”’").startswith("?")
+    asks = clause.first == 0 and bool(_ASKING.match(clause.text))
+    is_whole = clause.first == 0 and clause.last == len(clause.sentence.offsets) and len(clause.text.split()) <= 10
+    return ((asks or is_whole) and ends_in_a_question_mark) or ((asks or ends_in_a_question_mark) and confidence < 0.6)
 
 
 def find_in_long_text(text: str, said: date, encoder: Encoder) -> Iterator[Candidate]:
@@ -126,7 +139,7 @@ def _joined(text: str, before: Candidate, after: Candidate) -> Candidate:
     )
 
 
-def _resolved(before: str, candidate: Candidate) -> Candidate:
+def resolved(before: str, candidate: Candidate) -> Candidate:
     """Puts the name in place of an opening "she" or "which", when the message leaves no doubt."""
     pointer = _POINTER.match(candidate.text)
     if not pointer:

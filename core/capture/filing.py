@@ -70,7 +70,7 @@ class Filing:
             personal=candidate.personal,
             about_you_open=about_you_open,
             replaces=bool(replaces),
-            replaces_surely=found.sure and personal == candidate.personal,
+            replaces_surely=found.sure and personal == candidate.personal and not any(map(self._is_newer, replaces)),
             replaces_approved=any(card.approved for card in replaces),
             review_first=all(world.review_first for world in targets),
         )
@@ -96,7 +96,14 @@ class Filing:
             ]
         return [self._store(candidate, targets, found)]
 
+    def _is_newer(self, card: Card) -> bool:
+        """An edited or back-dated message must not overwrite, unasked, what was said after it."""
+        said = cards.evidence(card.id)[0]
+        return (said.at, said.message_id or 0) > (self.message.created_at, self.message.id)
+
     def _repeat(self, candidate: Candidate, card: Card) -> list[Note]:
+        if candidate.confidence < policy.ASK_FROM / 3 and not candidate.explicit:
+            return []
         writer.add_evidence(card.id, self.evidence(candidate.quote))
         if candidate.explicit:
             writer.approve(card.id)

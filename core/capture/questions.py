@@ -68,7 +68,13 @@ def _remember(settings: Settings, chat: Chat, note: Note, draft: Draft, *, repla
     about_you = [worlds.ABOUT_YOU] if chat.personal and (switches_on or settings.is_on("personal")) else []
     scopes = about_you if note.data["personal"] and about_you else list(chat.world_ids)
     old = [card.id for card in note.linked] if replacing else []
-    old += [newer.id for id in old for newer in cards.history(id).replaced_by]  # it may have changed since it was asked
+    since = [newer for id in old for newer in cards.history(id).replaced_by]  # it may have changed since it was asked
+    later = [
+        card
+        for card in since
+        if card.state is State.MEMORY and (cards.evidence(card.id)[0].message_id or 0) > note.message_id
+    ]
+    old += [card.id for card in since if card not in later]
     if id := actions.stored_copy(note.text, scopes):
         writer.add_evidence(id, draft.evidence[0])
         writer.remember(id, scopes)
@@ -77,6 +83,8 @@ def _remember(settings: Settings, chat: Chat, note: Note, draft: Draft, *, repla
     writer.outdate(id, [other for other in old if other != id], [*chat.world_ids, *about_you])
     notes.close(note.id, id)
     notes.link(note.id, cards.replaced_by(id))
+    if later:  # it was said before what now stands
+        writer.outdate(later[-1].id, [id], scopes)
     if switches_on:
         settings.set("personal", "on")
     return cards.get(id)

@@ -1,7 +1,9 @@
 """Carries out what the user asks of memory in so many words."""
 
+from dataclasses import replace
+
 from core import limits
-from core.capture.candidates import Candidate, finished
+from core.capture.candidates import Candidate, finished, resolved
 from core.capture.commands import Command
 from core.capture.filing import Filing
 from core.chat.conversation import Conversation
@@ -13,9 +15,9 @@ from core.memory.reader import Reader
 from core.memory.wording import check, describe
 from core.recall.search import search
 from core.secrets import MASK, find_secrets, mask
-from core.store.tables import MemoryRow
+from core.store.tables import MemoryRow, MessageRow
 from learners import facts
-from learners.clauses import Cutter, Span
+from learners.clauses import Cutter, Span, sentence_spans
 
 _LISTED = 8
 _ABOUT_ME = ("me", "myself")
@@ -65,6 +67,7 @@ def _remember(filing: Filing, command: Command) -> list[Note]:
         candidate = finished(
             Candidate(quote, quote, command.subject, kind, personal, judgement.confidence, True, explicit=True), said
         )
+        candidate = replace(resolved(mask(text[: command.span.start]), candidate), clear=True)
         if not filing.chat.scenario:
             return filing.file(candidate)
         draft = Draft(describe(candidate.text, said, home.encoder, kind), "scenario", (filing.evidence(quote),))
@@ -76,7 +79,9 @@ def _remember(filing: Filing, command: Command) -> list[Note]:
 
 def _without_request(filing: Filing, text: str) -> str:
     """In "remember that the demo is on Friday, and draft an agenda", the agenda is not to be remembered."""
-    encoder = filing.home.encoder
+    encoder, sentences = filing.home.encoder, sentence_spans(text)
+    if len(sentences) > 1 and filing.message.text.rstrip().endswith("?"):
+        text = text[: sentences[-2].end].rstrip(".")
     clauses = Cutter(encoder).cut(text) if len(text) < 400 else []
     if len({clause.sentence.span for clause in clauses}) != 1 or not facts.in_depth(clauses[0]):
         return text
@@ -87,6 +92,7 @@ def _without_request(filing: Filing, text: str) -> str:
 
 def _forget(filing: Filing, command: Command) -> list[Note]:
     subject, own = command.subject.of(filing.message.text), filing.own_scopes
+    MessageRow.update(withheld=True).where(MessageRow.id == filing.message.id).execute()  # it repeats what is to go
     hits = search(filing.home.index, Reader(own), subject, _LISTED)
     strong = [hit.id for hit in hits if hit.coverage >= 0.99 or (hit.similarity >= 0.8 and hit.coverage >= 0.5)]
     quote = mask(command.span.of(filing.message.text))[:500]

@@ -10,6 +10,7 @@ from core.chat.model import Message
 from core.context import prompt, tokens
 from core.context.picking import Pick, Picks, pick
 from core.home import Home
+from core.memory import cards
 from core.memory.reader import Reader, reader_for
 from core.models.provider import ModelFacts
 from core.recall import keywords
@@ -109,7 +110,7 @@ def _pick(home: Home, conversation: Conversation, message: Message, model: Model
     picks = pick(home, reader, message.text, previous.text if previous else "")
     # What this very message said is already in front of the model.
     rows = [] if conversation.chat.temporary else EvidenceRow.select().where(EvidenceRow.message_id == message.id)
-    just_said = {row.memory_id for row in rows}
+    just_said = {row.memory_id for row in rows if cards.evidence(row.memory_id)[0].message_id == message.id}
     wanted = [p for p in picks.wanted if p.standing or p.card.pinned or p.card.id not in just_said]
     return Picks(wanted, [p for p in picks.passed_over if p.card.id not in just_said], picks.request, picks.matched), []
 

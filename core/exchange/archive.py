@@ -28,7 +28,7 @@ TABLES += ["lesson", "topic_entry", "topic_merge", "imported"]
 _MAY_EXIST = ("imported", "topic_merge")
 _IDENTITY = {
     "chat": ("created_at", "title"),
-    "memory": ("created_at", "fingerprint", "origin"),
+    "memory": ("uid",),
     "review": ("created_at", "name"),
 }
 Row = dict[str, Any]
@@ -153,6 +153,8 @@ class _Intake:
     def _is_wanted(self, table: str, row: Row) -> bool:
         if table in _IDENTITY and tuple(row[name] for name in _IDENTITY[table]) in self._held[table]:
             return False
+        if table == "placement" and row["state"] == "memory" and not self.was_empty:
+            row["state"] = "review"  # it may be something that was deleted here, or that this home contradicts
         return table != "memory" or not has_secret(row["text"])
 
     def _insert(self, table: str, row: Row) -> None:

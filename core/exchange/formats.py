@@ -14,7 +14,7 @@ from core import limits
 from core.chat.model import Message
 from core.exchange import markdown
 from core.exchange.sources import Source
-from core.text import storable
+from core.text import fold, printable, storable
 
 _KINDS = {
     "feedback": "preference",
@@ -78,6 +78,10 @@ def chat(item: dict[str, Any], otherwise: datetime) -> FoundChat | None:
     )
 
 
+def _word(value: Any) -> str:
+    return fold(str(value or ""))
+
+
 def _chatgpt(item: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
     nodes, path = item["mapping"], {}
     id = item.get("current_node")
@@ -89,7 +93,7 @@ def _chatgpt(item: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
     while id in nodes and id not in path:
         path[id], id = nodes[id].get("message") or {}, nodes[id].get("parent") or above.get(id)
     for message in reversed(path.values()):
-        role, content = (message.get("author") or {}).get("role"), message.get("content") or {}
+        role, content = _word((message.get("author") or {}).get("role")), message.get("content") or {}
         is_shown = not (message.get("metadata") or {}).get("is_visually_hidden_from_conversation") and message.get(
             "recipient"
         ) in ("all", None)
@@ -110,7 +114,7 @@ def _claude(item: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
             if isinstance(content, list)
             else []
         )
-        if role := {"human": "user", "assistant": "assistant"}.get(message.get("sender")):
+        if role := {"human": "user", "assistant": "assistant"}.get(_word(message.get("sender"))):
             yield role, "\n\n".join(blocks).strip() or message.get("text") or "", message.get("created_at")
 
 
@@ -131,7 +135,10 @@ def claude_memory(item: dict[str, Any], source: Source) -> list[FoundFact]:
 
 def text_facts(source: Source, *, alone: bool) -> list[FoundFact]:
     """In a folder, a Markdown file is one memory. An index, a list, or a file by itself has one a line."""
-    document, name = markdown.parse(source.text()), PurePosixPath(source.name).name.lower()
+    document, name = (
+        markdown.parse(printable(source.text()).replace("\xa0", " ")),
+        PurePosixPath(source.name).name.lower(),
+    )
     fields = document.fields
     is_one = bool(fields) or not (alone or name.endswith(".txt") or markdown.is_list(document.body))
     texts = (

@@ -123,13 +123,13 @@ class Import:
             fresh = Chat((self.world_id or worlds.GENERAL,), title=title_for(found.title))
             conversation = Conversation(chats.get(earlier.chat_id) if earlier and earlier.chat_id else fresh)
             # A later export may hold more of a chat that was imported before.
-            added = conversation.add_all(found.messages[len(conversation.outline()) :])
+            added = conversation.add_all(found.messages[(held := earlier.messages if earlier else 0) :])
             MessageRow.update(unread=True).where(
                 MessageRow.chat_id == conversation.chat.id,
                 MessageRow.role == "user",
                 MessageRow.id >= (added or [2**62])[0],
             ).execute()
-            ImportedRow.replace(key=found.key, chat_id=conversation.chat.id).execute()
+            ImportedRow.replace(key=found.key, chat_id=conversation.chat.id, messages=held + len(added)).execute()
             if added:
                 queue.add("backlog")
         self.tally.chats += not earlier

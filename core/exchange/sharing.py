@@ -20,8 +20,8 @@ LEAVES_OUT = "About you, learned preferences, Local only memories, chats and sec
 
 
 def preview(world: worlds.World) -> list[Card]:
-    if world.id == worlds.ABOUT_YOU:
-        raise HeedfulError("About you cannot be shared. Choose a World.")
+    if world.id == worlds.ABOUT_YOU or world.archived:
+        raise HeedfulError(f"{world.name} cannot be shared. Choose a World that is not archived.")
     found = reader.read(Reader((world.id,), remote=True), MemoryRow.origin != "learned")
     return [card for card in found if worlds.ABOUT_YOU not in card.scope_ids() and not has_secret(card.text)]
 

@@ -38,6 +38,8 @@ class Sync:
     def __init__(self, home: Home, mirror: MirrorRow, report: Report) -> None:
         self.home, self.mirror, self.report, self.folder = home, mirror, report, Path(mirror.folder)
         self.scope: int = mirror.scope_id or 0
+        # The files of an archived World, or of About you while it is not on, are taken away until it is back.
+        self.is_open = self.scope in reader.reader_for(home.settings, [self.scope]).scopes
 
     def run(self, *, outward_only: bool) -> None:
         if not self.folder.is_dir():
@@ -49,13 +51,17 @@ class Sync:
         self.files, tracked = self._read_folder(), self._tracked()
         if not self.files and not (self.folder / markdown.INDEX).exists():  # an empty mount point, or a new folder
             MirrorFileRow.delete().where(MirrorFileRow.mirror_id == self.mirror.id).execute()
-        elif not outward_only and self.scope and self._differences(tracked):
+        elif not outward_only and self.is_open and self._differences(tracked):
             time.sleep(SETTLE_SECONDS)
             earlier, self.files = self.files, self._read_folder()
             self._take_in(
                 [name for name in self._differences(tracked) if earlier.get(name) == self.files.get(name)], tracked
             )
         self._write_out()
+        if self.scope and not self.is_open and not outward_only:
+            self.report.problems.append(
+                f"{worlds.get(self.scope).name} is not in use, so {self.folder} holds none of it for now."
+            )
 
     def _tracked(self) -> dict[str, MirrorFileRow]:
         return {row.name: row for row in MirrorFileRow.select().where(MirrorFileRow.mirror_id == self.mirror.id)}
@@ -157,7 +163,7 @@ class Sync:
 
     def _write_out(self) -> None:
         """Touches only files that are as Heedful last saw them."""
-        in_force, names = {card.id: card for card in reader.read(Reader((self.scope,)))}, {}
+        in_force, names = {card.id: card for card in reader.read(Reader((self.scope,) * self.is_open))}, {}
         for name, row in self._tracked().items():
             card = in_force.get(row.memory_id or 0)
             if not row.is_ours:
@@ -178,6 +184,9 @@ class Sync:
         id = markdown.parse(decode(data)).fields.get("heedful", "")
         card = in_force.get(int(id[:18])) if id.isdecimal() else None
         if card is None or data != _content(card).encode():
+            self.report.problems += [
+                f"{row.name} is left from an earlier mirror, and is not kept in step. Remove it."
+            ] * bool(id)
             return None
         row.is_ours, row.memory_id, row.file_digest, row.text_digest = (
             True,

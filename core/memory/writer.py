@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from peewee import chunked
+from peewee import chunked, fn
 
 from core import clock, worlds
 from core.errors import HeedfulError, RefusedError
@@ -89,7 +89,8 @@ def remember(id: int, scopes: Scopes = None) -> None:
         if arriving := [scope for scope in scopes if scope not in card.scope_ids(State.MEMORY)]:
             restored = set(arriving) <= set(card.scope_ids(State.SET_ASIDE))
             _put_in_force(id, arriving, "Restored in" if restored else "Remembered in")
-            _retire(id, _predecessors(id), card.scope_ids(State.REVIEW))
+            if worlds.ABOUT_YOU in scopes:  # which is read beside the Worlds where it waited
+                _retire(id, _predecessors(id), card.scope_ids(State.REVIEW))
         approve(id)
 
 
@@ -118,6 +119,8 @@ def undo(id: int, scopes: Scopes = None, reason: str = "Undone") -> None:
 def edit(id: int, wording: Wording, source: str = EDITED) -> None:
     """The new words are the user's own, and support the memory from here on."""
     with transaction():
+        if wording.text != cards.get(id).text:
+            _withhold(id)
         _rewrite(id, wording, source, Evidence(wording.text, source, clock.now()))
         approve(id)
 
@@ -135,6 +138,13 @@ def _rewrite(id: int, wording: Wording, how: str, support: Evidence) -> None:
         index(id, wording)
         _log(id, f"{how}. It read: {before}")
         _insert_evidence(id, support)
+
+
+def _withhold(id: int) -> None:
+    """The messages that hold a memory's former words travel no further than their own chats."""
+    sources = EvidenceRow.select(EvidenceRow.message_id).where(EvidenceRow.memory_id == id)
+    for messages in (sources, UsageRow.select(UsageRow.message_id).where(UsageRow.memory_id == id)):
+        MessageRow.update(withheld=True).where(MessageRow.id.in_(messages)).execute()
 
 
 def set_pinned(id: int, on: bool) -> None:
@@ -244,11 +254,19 @@ def delete(ids: Sequence[int]) -> None:
 
 def _erase(ids: Sequence[int]) -> None:
     erased = cards.many(ids)
+    # A deep review files a copy of a memory that clashes with another.
+    copies = cards.many(
+        row.new_id for card in erased for row in SuccessionRow.select().where(SuccessionRow.old_id == card.id)
+    )
+    erased += [copy for copy in copies if copy.state is State.REVIEW and any(copy.text == card.text for card in erased)]
     for card in erased:
         sources = EvidenceRow.select(EvidenceRow.message_id).where(EvidenceRow.memory_id == card.id)
-        answers = UsageRow.select(UsageRow.message_id).where(UsageRow.memory_id == card.id)
-        for messages in (sources, answers):
-            MessageRow.update(withheld=True).where(MessageRow.id.in_(messages)).execute()
+        _withhold(card.id)
+        naming = (EvidenceRow.source.startswith(NAMES_WHO)) & (
+            fn.instr(fn.lower(EvidenceRow.quote), card.quote.lower()) > 0
+        )
+        names = ", ".join(topic_names.find(card.text, card.kind)[:1])
+        EvidenceRow.update(quote=names or "…").where(naming).execute()
         for derived in (ExampleRow, LessonRow):
             derived.delete().where(derived.message_id.in_(sources)).execute()
         ChatRow.update(summary="").where(
@@ -365,6 +383,10 @@ def _retire(id: int, others: Iterable[int], scopes: Sequence[int]) -> None:
             _place(other.id, retired, State.SET_ASIDE, "Replaced", replaced_by=id)
             _log(other.id, f"Replaced in {worlds.names(retired)} by memory {id}")
             _log(id, f"Replaced memory {other.id} in {worlds.names(retired)}")
+            if other.local_only:  # the new value is as private as the old
+                set_local_only(id, True)
+            if other.pinned:
+                set_pinned(id, True)
 
 
 def _hand_back(id: int, scopes: Scopes) -> None:

@@ -1,6 +1,7 @@
 """The rows of the store. The migrations own the schema, with its keys and indexes."""
 
 import json
+import os
 from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, Any
 
@@ -135,6 +136,7 @@ class AttachmentRow(NumberedRow):
 
 class MemoryRow(NumberedRow):
     text = TextField()
+    uid = TextField(default=lambda: os.urandom(8).hex())  # the same in every home that it is exported to
     fingerprint = TextField()
     kind = TextField()
     origin = TextField()
@@ -253,6 +255,7 @@ class ImportedRow(Row):
 
     key = TextField(primary_key=True)
     chat_id = IntegerField(null=True)
+    messages = IntegerField(default=0)
 
 
 class MirrorRow(NumberedRow):

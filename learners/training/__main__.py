@@ -44,9 +44,20 @@ def _replacement(encoder: Encoder) -> Network:
     pairs = columns("replace", 3)
     # A repeat is one in either order, and two facts that stand together do so in either order.
     pairs += [[label, new, old] for label, old, new in pairs[::2] if label != "replace" and " now" not in new]
+    pairs += _strangers(pairs, encoder)
     pairs += [["same", old, old] for _, old, _ in pairs[::40]]
     rows: Sequence[Labelled] = [(replacement.pair_features(old, new, encoder), [label]) for label, old, new in pairs]
-    return fit(replacement.LABELS, rows, epochs=14, dropout=0.2, detectors=256)
+    return fit(replacement.LABELS, rows, epochs=12, dropout=0.2, detectors=256)
+
+
+def _strangers(pairs: list[list[str]], encoder: Encoder) -> list[list[str]]:
+    """A full memory always holds something that is loosely like a new statement. Those must stand together."""
+    random = np.random.default_rng(0)
+    olds, news = ([pairs[n][side] for n in random.permutation(len(pairs))[:3000]] for side in (1, 2))
+    likeness = np.stack([encoder.vector(new) for new in news]) @ np.stack([encoder.vector(old) for old in olds]).T
+    wanted = random.uniform(0.2, 0.45, (len(news), 1))
+    closest = np.abs(likeness - wanted + random.normal(0, 0.01, likeness.shape)).argmin(axis=1)
+    return [["both", olds[n], new] for n, new in zip(closest, news, strict=True)]
 
 
 def _requests(encoder: Encoder) -> Network:

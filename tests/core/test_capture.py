@@ -90,6 +90,14 @@ def test_recalled_text_is_not_stored_again(cli, server):
     assert "Porto" in server.last_request and cli.texts() == ["I live in Porto"]
 
 
+@pytest.mark.parametrize(
+    "question", ["Who owns the billing service?", "who owns the billing service", "Ines owns the billing service?"]
+)
+def test_a_question_about_a_memory_brings_it_and_is_no_repeat(cli, server, question):
+    cli.add("Ines owns the billing service")
+    assert cli("ask", question)["notes"] == [] and "Ines owns the billing service." in server.last_request
+
+
 def test_attached_material_is_not_remembered(cli, server, tmp_path):
     (tmp_path / "notes.txt").write_text("The audit is on 12 June.")
     cli("ask", "--attach", tmp_path / "notes.txt", "What does this say?")
@@ -224,3 +232,12 @@ def test_without_the_encoder_it_works_on_words_and_catches_up_later(cli, monkeyp
         assert "words alone" in next(check["detail"] for check in cli("doctor")["checks"] if check["name"] == "encoder")
     cli("setup", "--encoder-only")
     assert cli("recall", "puppy")["memories"][0]["text"] == "My dog is called Miso"
+
+
+def test_an_explicit_request_also_stands_alone_and_leaves_a_question_out(cli):
+    assert (
+        cli.notes("Marta is our lawyer. Remember that she charges 900 a day.")[0]["text"] == "Marta charges 900 a day"
+    )
+    assert (
+        cli.note("Remember: the depot is in Leeds. What is the capital of France?")["text"] == "the depot is in Leeds"
+    )

@@ -52,7 +52,7 @@ def test_only_the_shown_branch_of_a_chatgpt_chat_is_read(cli, tmp_path):
     chat = chatgpt("a", "hello", "hidden", "tool call", "reasoning", "look", "Fine.")
     nodes = {id: node["message"] for id, node in chat["mapping"].items()}
     nodes["n1"]["metadata"] = {"is_visually_hidden_from_conversation": True}
-    nodes["n2"]["author"]["role"] = "tool"
+    nodes["n2"]["author"]["role"], nodes["n0"]["author"]["role"] = "tool", " User"
     nodes["n3"]["content"] = {"content_type": "thoughts", "thoughts": []}
     nodes["n4"]["content"]["parts"].insert(0, {"asset_pointer": "file"})
     chat["mapping"]["abandoned"] = {**chatgpt("b", "other branch")["mapping"]["n0"], "parent": "n0"}
@@ -225,8 +225,13 @@ def test_an_export_joins_a_home_that_is_in_use_or_changes_nothing(cli, tmp_path)
         and cli("export") == before
     )
     assert counts(cli("import", tmp_path / "all.json")) == (2, 2, 0)
-    cli("memory", "undo", cli("recall", "--world", "Atlas", "launch")["memories"][0]["id"])
-    assert cli.texts("memory", "--world", "Atlas") == [LAUNCH]
+    assert [cli.texts(state, "--world", "Atlas") for state in ("memory", "review", "set-aside")] == [
+        [],
+        [MOVED],
+        [LAUNCH],
+    ]
+    cli("memory", "edit", 1, "Ines is our CEO")
+    assert counts(cli("import", write(tmp_path / "own.json", before))) == (0, 0, 0)
 
 
 def test_a_shared_world_leaves_out_what_is_private_and_waits_in_review(cli, tmp_path):

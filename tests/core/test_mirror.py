@@ -154,3 +154,12 @@ def test_after_any_changes_on_both_sides_a_sync_leaves_them_agreeing_with_nothin
 
 
 NUMBERS = iter(range(10**6, 10**7))
+
+
+def test_a_scope_that_is_off_has_no_files_until_it_is_back(cli, tmp_path):
+    cli("config", "set", "personal", "on")
+    cli.add("I live in Porto", "--about-you")
+    cli("mirror", "--about-you", tmp_path / "me")
+    for value, holding in (("paused", 0), ("on", 2)):
+        cli("config", "set", "personal", value)
+        assert len(files_holding(tmp_path / "me", "Porto")) == holding and cli.texts() == ["I live in Porto"]

@@ -19,7 +19,8 @@ SOURCE = "Hi all. Ines told Tom that the Leeds depot does not open until 4 April
 QUOTE = SOURCE[8:-8]
 ADA = ("--advisor", "Ada")
 LESSON = "No, releases must be cut from the zebra branch instead"
-MAIL = "From: Dana Roy <d@example.org>\nSubject: Plans\nDate: Tue, 4 Mar 2025 10:00:00 +0000\n\nThe audit is on 12 June. I live in Porto.\n\n> The budget is 40k.\n"
+MAIL = "From: Dana Roy <d@example.org>\nSubject: Plans\nDate: Tue, 4 Mar 2025 10:00:00 +0000\n\n"
+MAIL += "The audit is on 12 June. I live in Porto.\n\n> The budget is 40k.\n"
 
 
 @pytest.mark.parametrize(
@@ -245,3 +246,13 @@ def test_chats_that_add_nothing_teach_nothing(cli, option):
     cli("advisor", "add", "Ada")
     cli.correct(LESSON, *ADA, option)
     assert cli("work")["jobs"] == lessons(cli) == []
+
+
+@pytest.mark.parametrize(
+    "how",
+    [("tell", "--chat", 1, "Forget that Ines is paid 90k a year"), ("memory", "edit", 2, "Ines is paid a salary")],
+)
+def test_words_that_were_forgotten_or_edited_away_reach_no_page_or_review(cli, how):
+    cli.tell("Ines is paid 90k a year", "--chat", cli.tell("Ines is our CFO")["chat"])
+    cli(*how)
+    assert "90k" not in str(cli("topic", "show", "Ines")) + str(cli("deep-review"))

@@ -97,7 +97,6 @@ def test_restore_sets_aside_what_replaced_it(cli, restored):
 def test_saying_a_set_aside_fact_again_is_a_new_statement(cli):
     first = cli.note(OLD)["memory"]
     cli("memory", "undo", first)
-    cli("learning", "reset", "--yes", "kept")
     again = cli.note(OLD)
     assert again["type"] == "remembered" and again["memory"] != first
 
@@ -114,3 +113,23 @@ def test_a_memory_that_another_message_supports_survives_an_edit(cli):
     assert cli.texts() == [OLD]
     cli("chat", "edit", second["message"], "hello")
     assert cli.texts() == []
+
+
+def test_a_replacement_is_as_private_and_as_pinned_as_what_it_replaces(cli):
+    old = cli.note(OLD)["memory"]
+    cli("memory", "local-only", old), cli("memory", "pin", old)
+    memory = cli.show(cli.note(NEW)["memory"])
+    assert memory["local_only"] and memory["pinned"]
+
+
+def test_older_words_do_not_overwrite_newer_ones(cli):
+    first = cli.tell(OLD)
+    cli.tell(NEW)
+    assert cli("chat", "edit", first["message"], f"{OLD}.")["notes"][0]["type"] == "question" and cli.texts() == [NEW]
+
+
+def test_answering_questions_out_of_order_leaves_the_latest_in_force(cli):
+    cli.add(OLD)
+    for question in reversed([cli.note(text)["question"] for text in (NEW, NEWER)]):
+        cli("decide", question, "remember")
+    assert cli.texts() == [NEWER]

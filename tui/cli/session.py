@@ -83,14 +83,14 @@ class Session:
             self._warned = True
             say(MISSING, aside=True)
 
-    def tidy_up(self) -> None:
+    def tidy_up(self, *, settings_changed: bool = False) -> None:
         """What a command set aside or deleted must not linger in a file, and a day's first change is backed up."""
         if self._home:
             from core.exchange import mirrors
             from core.store import backups
             from core.store.database import STORE_ERRORS, revision
 
-            if self._revision != revision():
+            if self._revision != revision() or settings_changed:
                 mirrors.sync(self._home, outward_only=True)
                 with suppress(OSError, *STORE_ERRORS):  # the command itself worked; `doctor` shows when backups stop
                     backups.daily(self._home.folder)

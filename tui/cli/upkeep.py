@@ -72,6 +72,9 @@ def get(session: Session, key: str) -> Result:
 def set_(session: Session, key: str, value: str) -> Result:
     """Change a setting."""
     value = _settings().set(key, value)
+    if key == "personal":
+        session.open()
+        session.tidy_up(settings_changed=True)
     return Result({"key": key, "value": value}, [f"{key} is {value or 'empty'}."])
 
 

@@ -7,7 +7,7 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static
 
 from core.learning import overview, preferences
-from core.learning.overview import RUNNING_WINDOW, Report
+from core.learning.overview import Report
 from core.text import counted, one_line
 from tui import safe
 from tui.screens.dialogs import confirm, row
@@ -126,5 +126,4 @@ def _summary(report: Report) -> str:
         return "This learner could not be trained, so it works as on the first day. Reset starts it afresh."
     if not report.accuracy:
         return "As on the first day."
-    last = min(report.count, RUNNING_WINDOW)
-    return f"{counted(report.count, 'example')} · it foresaw {report.accuracy[-1]:.0%} of your last {last} choices"
+    return f"{counted(report.count, 'example')} · it foresaw {report.accuracy[-1]:.0%} of your recent choices"

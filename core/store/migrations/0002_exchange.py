@@ -5,9 +5,13 @@ from typing import Any
 TABLES = """
 ALTER TABLE message ADD COLUMN unread INTEGER NOT NULL DEFAULT 0
 
+ALTER TABLE memory ADD COLUMN uid TEXT NOT NULL DEFAULT ''
+
+UPDATE memory SET uid = lower(hex(randomblob(8)))
+
 CREATE INDEX message_unread ON message (created_at, id) WHERE unread = 1
 
-CREATE TABLE imported (key TEXT PRIMARY KEY, chat_id INTEGER REFERENCES chat ON DELETE CASCADE)
+CREATE TABLE imported (key TEXT PRIMARY KEY, chat_id INTEGER REFERENCES chat ON DELETE CASCADE, messages INTEGER NOT NULL DEFAULT 0)
 
 CREATE INDEX imported_chat ON imported (chat_id)
 
