@@ -45,9 +45,17 @@ def candidates(text: str) -> Iterator[tuple[int, int, list[str]]]:
             is_ordinary = not re.search(r"\d|\w[^\w'’.!?…/—–-]\w|[a-z][A-Z]|-\w+-", word)
             if is_ordinary and not _STRONG.search(text, max(0, match.start() - 70), match.end() + 50):
                 continue
+            if word.isdigit() and not _CUE.search(_sentence_around(text, match.start())):
+                continue
             if len(word) >= 3 and word.lower() not in COMMON and not word.startswith("•"):
                 at = match.start() + match[0].index(word)
                 yield at, at + len(word), _features(word, words[n : n + 7], shapes[n : n + 3], cues, n, words)
+
+
+def _sentence_around(text: str, at: int) -> str:
+    """With the sentence before, if this one only says "it's …"."""
+    before = re.split(r"[.!?]\s+(?!It\b|it\b)", text[max(0, at - _REACH) : at])[-1]
+    return before + re.split(r"[.!?]\s", text[at : at + _REACH])[0]
 
 
 def _features(

@@ -43,7 +43,7 @@ COMMANDS = [
     Command("rename", "Rename this chat", "rename", "[TITLE]", needs_messages=True),
     Command("export", "Save this chat as Markdown or JSON", "export", "[PATH]", needs_messages=True),
     Command("delete", "Delete this chat", "delete", needs_messages=True),
-    Command("advisor", "Choose or edit an advisor", "choose_advisor"),
+    Command("advisor", "Choose or edit an advisor", "choose_advisor", "[NAME]"),
     Command("import", "Import chats or memories", "import_", "[PATH]"),
     Command("export-all", "Export everything", "export_all"),
     Command("review", "Deep review of this World", "review"),

@@ -49,12 +49,18 @@ def origin(card: Card) -> str:
 
 def marks(card: Card) -> list[str]:
     due = [f"past, {clock.spell(card.due)}" if card.is_past else f"due {clock.relative(card.due)}"] if card.due else []
-    return [card.kind, *due, *["pinned"] * card.pinned, *["local only"] * card.local_only]
+    return [
+        card.kind,
+        *due * (card.state is not State.SET_ASIDE),
+        *["pinned"] * card.pinned,
+        *["local only"] * card.local_only,
+    ]
 
 
 def imported(tally: "Tally") -> str:
     skipped = f" Skipped {tally.skipped:,} that were blank or could not be read." if tally.skipped else ""
-    return f"Imported {counted(tally.chats, 'chat')} and {counted(tally.memories, 'memory', 'memories')}.{skipped}"
+    waiting = " Any that need your approval wait in Review." if tally.memories else ""
+    return f"Imported {counted(tally.chats, 'chat')} and {counted(tally.memories, 'memory', 'memories')}.{waiting}{skipped}"
 
 
 def describe(note: Note, *, turns_on_about_you: bool = False) -> Phrase:
@@ -74,9 +80,10 @@ def describe(note: Note, *, turns_on_about_you: bool = False) -> Phrase:
                 "In Memory:" if back else "Outcome set aside:" if note.reason == "scenario" else "Forgotten:", text
             )
         case NoteType.SECRET:
-            return Phrase(
-                "Secret masked." if note.closed else "Not remembered:",
-                "" if note.closed else "this message holds a secret.",
+            return (
+                Phrase("Secret masked.")
+                if note.closed
+                else Phrase("This message holds a secret.", "That part is not remembered.")
             )
         case NoteType.CORRECTION:
             return Phrase("Noted:", f"{text}, {_SETTLED.get(note.reason) or str(note.data['count']) + ' of 3'}")

@@ -17,6 +17,8 @@ _DAY = "|".join(_DAYS) + "|mon|tues?|weds?|thur?s?|fri"
 _AMOUNT = rf"(?P<amount>\d{{1,3}}|an?|{'|'.join(_NUMBERS)})\s(?P<unit>day|week|fortnight|month|year)s?'?"
 _ORDINAL = r"(?:st|nd|rd|th)?"
 
+WEEKDAY = rf"\b(?:{_DAY})\b"
+SPELLED_DATE = rf"\b(?:\d\d?{_ORDINAL}(?:\sof)?\s(?:{_MONTH})|(?:{_MONTH})\s\d\d?{_ORDINAL})\b"
 _ABSOLUTE = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (

@@ -44,10 +44,10 @@ class Filing:
     def evidence(self, quote: str) -> Evidence:
         return Evidence(quote, chats.source_name(self.chat), self.message.created_at, self.message.id)
 
-    def file(self, candidate: Candidate) -> list[Note]:
+    def file(self, candidate: Candidate, found: Match | None = None) -> list[Note]:
         if any(fold(card.text) == fold(candidate.text) for card in cards.many(self.made)):
             return []
-        found = match(self.home.index, self.reader, candidate.text, self.made)
+        found = found or match(self.home.index, self.reader, candidate.text, self.made)
         if found.repeats:
             return self._repeat(candidate, found.repeats)
         own = self.own_scopes

@@ -1,5 +1,6 @@
 """Compares a new statement with the memory that its chat reads."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,10 @@ from learners.facts import is_latin
 
 RELATED_FROM = 0.7
 SURE_FROM = 0.9
+_BY_HOW_MUCH = re.compile(
+    r"\b(?:back|forward|up|down|delayed|extended|slipped) (?:by )?(?:an?|one|two|three|\d+%?) ?(?:day|week|month|hour|$)",
+    re.I,
+)
 _RIVALS = 3
 _MAX_WORDS = 60  # a long memory holds more than one statement can replace
 
@@ -39,6 +44,8 @@ def match(index: VectorIndex, readable: Reader, text: str, ignoring: Sequence[in
 
 
 def compare(text: str, rivals: Sequence[Card], encoder: Encoder) -> Match:
+    if _BY_HOW_MUCH.search(text) and not re.search(r"\bto\b", text):  # the old value is needed to understand it
+        return Match()
     scored = []
     for card in rivals:
         if not all(is_latin(side) and len(side.split()) <= _MAX_WORDS for side in (text, card.text)):

@@ -6,15 +6,18 @@ from itertools import islice
 
 from core import limits
 from core.capture import pasted, requests
+from core.capture.amendments import amended
 from core.capture.candidates import Candidate, find_candidates, find_in_long_text
 from core.capture.commands import Command, find_commands
 from core.capture.filing import Filing
+from core.capture.matching import Match
 from core.chat import notes
 from core.chat.conversation import Conversation
 from core.chat.model import Message
 from core.chat.notes import Note, NoteType
 from core.home import Home
 from core.learning import corrections
+from core.memory import reader
 from core.secrets import MASK, find_secrets, has_secret, mask
 from core.text import one_line
 from learners.clauses import Cutter
@@ -63,6 +66,12 @@ def _read_own_words(filing: Filing, conversation: Conversation, text: str) -> li
     home, message = filing.home, filing.message
     clauses = Cutter(home.encoder).cut(text)
     previous = conversation.last("user", before=message.id)
+    if previous and home.settings.is_on("remember") and len(text) < 80:
+        just_said = reader.among(
+            filing.reader, (n.memory.id for n in notes.of_messages([previous.id])[previous.id] if n.memory)
+        )
+        if amendment := amended(text, just_said, message.created_at.date()):
+            return filing.file(amendment[0], Match(replaces=(amendment[1],)))
     candidates = find_candidates(
         text, clauses, message.created_at.date(), home.encoder, mask(previous.text[-600:]) if previous else ""
     )

@@ -47,7 +47,9 @@ def _described(home: Home, world: worlds.World, x: Features, trust: float) -> fl
     name = keywords.terms(world.name)
     named = bool(name) and set(name) <= set(keywords.words(x["text"]))
     likeness = float(home.trainer.describing(f"{world.name}. {world.description}") @ x["vector"])
-    return 0.4 * named + trust * 1.8 * max(0, likeness - (0.08 if world.description else 0.25))  # a bare name says little
+    return 0.4 * named + trust * 1.8 * max(
+        0, likeness - (0.08 if world.description else 0.25)
+    )  # a bare name says little
 
 
 def _example(home: Home, text: str) -> Features:

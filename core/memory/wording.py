@@ -26,7 +26,9 @@ def describe(text: str, said: date, encoder: Encoder, kind: str = "") -> Wording
     if not kind:
         judgement = facts.judge(text, [clause], encoder)[0]
         # A rule goes into every request, so a text that is barely a statement is not taken for one.
-        believable = facts.in_depth(clause) and judgement.confidence >= (0.5 if judgement.kind == "rule" else 0.1)
+        believable = facts.in_depth(clause) and judgement.confidence >= (
+            0.5 if judgement.kind in ("rule", "relationship") else 0.1
+        )
         kind = judgement.kind if believable else "fact"
     style = style_of(clause, encoder) if kind in ("rule", "preference") else ""
     style = (styles.regular_other(text) or style) if style == "other" else style

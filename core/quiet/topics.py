@@ -88,7 +88,7 @@ def page(scope: int, name: str) -> Page:
     log = ChangeRow.select().where(ChangeRow.memory_id.in_(latest)).order_by(ChangeRow.id.desc()).limit(_CHANGES)
     # An edit's line quotes the earlier wording, which is no longer in force.
     changes = [
-        Change(row.created_at, f"{row.text.partition('. It read:')[0]}: {one_line(texts[row.memory_id], 80)}")
+        Change(row.created_at, f"“{one_line(texts[row.memory_id], 80)}” · {row.text.partition('. It read:')[0]}")
         for row in log
     ]
     return Page(topic, memories, related[:20], [(chat, summary_of(chat)) for chat in touched], changes)

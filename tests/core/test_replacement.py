@@ -133,3 +133,14 @@ def test_answering_questions_out_of_order_leaves_the_latest_in_force(cli):
     for question in reversed([cli.note(text)["question"] for text in (NEW, NEWER)]):
         cli("decide", question, "remember")
     assert cli.texts() == [NEWER]
+
+
+def test_a_bare_new_value_amends_what_was_just_remembered(cli):
+    note = cli.note("Sorry, I meant 4 May.", "--chat", cli.tell(OLD)["chat"])
+    cli("decide", note["question"], "remember")
+    assert (cli.texts(), cli.texts("set-aside")) == (["The launch is on 4 May"], [OLD])
+
+
+def test_a_change_by_some_amount_keeps_the_value_that_it_is_counted_from(cli):
+    cli.tell(OLD)
+    assert not any(note["replaces"] for note in cli.notes("The launch got pushed back a week")) and OLD in cli.texts()

@@ -77,3 +77,10 @@ def test_ranges_are_in_order_and_inside_the_text(pieces):
     text = "".join(pieces)
     edges = [0, *(edge for found in find_secrets(text) for edge in found), len(text)]
     assert edges == sorted(edges)
+
+
+def test_a_number_in_another_sentence_is_no_secret():
+    assert (
+        mask("Rent is 1200 a month. The wifi password is hunter2blue.")
+        == "Rent is 1200 a month. The wifi password is ••••••."
+    )

@@ -154,7 +154,7 @@ async def test_a_chat_can_be_reopened_renamed_searched_and_deleted(cli, server):
         await ui.press("ctrl+l", "slash", *"quokka")
         await ui.not_see("Another chat")
         await ui.press("enter")
-        await ui.see("A quokka answer", f"Remembered: {LAUNCH}")
+        await ui.see("A quokka answer", f"Remembered: {LAUNCH}", "c Copy")
         await ui.press("escape")
         await ui.send("/rename Plans")
         assert chats.get(1).title == "Plans"
@@ -173,6 +173,19 @@ async def test_the_world_menu_makes_a_world_and_holds_the_switches(cli, server):
         await ui.see("Atlas ▾")
         await ui.send(LAUNCH)
         assert cli.texts("memory", "--world", "Atlas") == [LAUNCH] and not chats.get(1).personal
+
+
+async def test_changing_world_mid_chat_asks_before_it_moves_anything(cli, server):
+    cli.worlds("Atlas")
+    async with running(cli.home) as ui:
+        await ui.send(LAUNCH)
+        await ui.send("/world Atlas")
+        await ui.click("Start a new chat there")
+        await ui.see("Atlas ▾", "Recent chats")
+        await ui.send("Ines is our CFO")
+        await ui.send("/world General")
+        await ui.click("Move this chat")
+        await ui.until(lambda: len(cli.texts("memory", "--world", "General")) == 2)
 
 
 async def test_the_model_can_be_switched_mid_chat_and_removed(cli, server):

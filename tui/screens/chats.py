@@ -77,7 +77,9 @@ class ChatsScreen(Dialog[None]):
         ]
         for passage in search_chats(wanted, 30) if wanted.strip() else []:
             text = safe.joined(
-                "\n", row(passage.title, clock.spell(passage.at)), safe.line(passage.text, safe.MUTED, 160)
+                "\n",
+                row(one_line(passage.title, 46), clock.spell(passage.at)),
+                safe.line(passage.text, safe.MUTED, 140).pad_left(2),
             )
             rows.append((text, (passage.chat_id, passage.message_id)))
         return rows

@@ -58,6 +58,8 @@ class ActionLine(Widget, can_focus=True):
     def watch_has_focus(self, _has_focus: bool) -> None:
         super().watch_has_focus(_has_focus)
         self._label_chips()
+        if _has_focus:  # its extra buttons can make it taller
+            self.call_after_refresh(self.scroll_visible, animate=False)
 
     def _label_chips(self) -> None:
         for chip, action in zip(self.query(Chip), self.actions, strict=False):

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from core import worlds
+from core import advisors, worlds
 from core.chat import attachments, chats, drafts, moving, transcript, turn
 from core.chat.conversation import converse
 from core.chat.model import Attachment, Chat
@@ -18,7 +18,7 @@ from core.quiet.worker import Worker
 from core.text import counted, fold, one_line
 from tui import safe
 from tui.screens.chat.message_deeds import MessageDeeds
-from tui.screens.dialogs import Accept, Dialog, Editor, Prompt, confirm
+from tui.screens.dialogs import Accept, Choice, Dialog, Editor, Prompt, confirm
 from tui.screens.worlds import exchange
 from tui.tasks import current_app, task
 from tui.widgets.action_line import Action, ActionLine
@@ -117,10 +117,10 @@ class Deeds(MessageDeeds):
         await guide()
 
     @task
-    async def choose_advisor(self) -> None:
+    async def choose_advisor(self, name: str = "") -> None:
         from tui.screens.advisors import AdvisorsScreen
 
-        if advisor := await AdvisorsScreen(self.conversation.chat.advisor_id).ask():
+        if advisor := advisors.find(name) if name else await AdvisorsScreen(self.conversation.chat.advisor_id).ask():
             await self._change(advisor_id=advisor.id or None, model=advisor.model or self.conversation.chat.model)
             self.screen.setup.check()
         await self.screen.refresh_notes()
@@ -159,6 +159,15 @@ class Deeds(MessageDeeds):
         from tui.screens.scope_picker import WorldMenu
 
         chosen = worlds.find_open([name]) if name else await WorldMenu(self.conversation).ask()
+        chat = self.conversation.chat
+        if chosen and chat.id is not None and not set(chat.world_ids) <= set(chosen):
+            words = "Moving this chat takes along what was remembered in it."
+            answer = await Choice(
+                f"Go to {worlds.names(chosen)}", words, {"n": "Start a new chat there", "m": "Move this chat"}
+            ).ask()
+            if answer == "n":
+                await self.screen.switch_to(converse(Chat(chosen, model=chat.model, picked=True)))
+            chosen = chosen if answer == "m" else None
         if chosen:
             await self.home.call(moving.move, self.home, self.conversation, chosen)
         await self.screen.refresh_notes()

@@ -125,6 +125,7 @@ class ChatScreen(Screen[None]):
         self.composer.focus()
         self.attach([])
         await self.reload(around)
+        self.set_timer(0.1, self.refresh_bindings)  # the footer misses a change of focus made under a closing dialog
         if other_model:
             self.setup.check()
 
