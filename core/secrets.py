@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from learners import secret_words
+from learners.patterns import lazy
 
 MASK = "••••••"
 Range = tuple[int, int]
 
-_FORMATS = re.compile(
+_FORMATS = lazy(
     r"""
     -----BEGIN[A-Z ]{0,30}PRIVATE\ KEY(?:\ BLOCK)?-----(?s:.){0,10000}?(?:-----END[A-Z ]{0,40}-----|\Z)
     | -----BEGIN[A-Z ]{0,30}PRIVATE\ KEY(?:\ BLOCK)?-----
@@ -24,7 +25,7 @@ _FORMATS = re.compile(
     )""",
     re.VERBOSE,
 )
-_IN_PLACE = re.compile(
+_IN_PLACE = lazy(
     r"""
     ://[^\s:/@]{0,100}:(?P<url>[^\s/]{1,200})@
     | (?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<hook>\S+)
@@ -46,19 +47,19 @@ _CODE = (
     r"|(?:door|gate|alarm|safe|lock|unlock|entry|access|garage|security|verification|recovery|backup|building|disarm)"
     r" codes?|codes? (?:for|to|on) (?:the|my|our)(?: \w+){0,2} (?:door|gate|alarm|safe|lock|locker|garage|phone|box)"
 )
-_LABEL = re.compile(
+_LABEL = lazy(
     rf"(?<![^\W_])(?:(?P<password>{_PASSWORD})|(?P<code>{_CODE})|(?P<key>{_KEY}))(?![^\W_])"
     r"|(?P<camel>(?-i:(?<=[a-z])Password))|(?P<eastern>密码|密碼|パスワード|비밀번호|暗証番号)",
     re.IGNORECASE,
 )
-_LINK = re.compile(
+_LINK = lazy(
     r"""^["']?(?:'s)?(?:\s(?:for|to|on|of|at|in|du|de|del|für|от)\s[^\n:=,;?]{1,60}?|\s(?:has\sbeen|was|got))??"""
     r"(?:\s*(?:=>|[:=：→]|->)|\s[-–—]\s|(?:\s(?:is|are|was|ist|es|est|é|will\sbe|(?:changed|reset|set)\sto|to|as)\b|'s)"
     r"(?:\s(?:now|still|just|set\sto|changed\sto))*\s*:?|,?\s(?:it's|it\sis|which\sis))\s*",
     re.IGNORECASE,
 )
 # What people say about a password without giving it.
-_ABOUT = re.compile(
+_ABOUT = lazy(
     r"(?:(?:a|an|the|in|on|at|not|no|too|my|our|your|his|her|their|for|with|and|or|of|to|be|being|been|so|very|that"
     r"|this|it|what|where|under|with|only|never|always|also|still|now|over|out|up|due|all|one|some\w*|any\w*|every\w*"
     r"|wrong|weak|strong\w*|long\w*|short\w*|same|different|incorrect|invalid|valid|correct|right|secure|insecure|safe"
@@ -68,22 +69,22 @@ _ABOUT = re.compile(
     r"|bcrypt|argon2\w*|scrypt|1password|bitwarden|vault|[a-z]{2,}(?:ed|ing|ly|ble))|\d{1,2}\+?\s[a-z]+)"
     r"(?![\w@#$%&*+=-]|[!.]\w)"
 )
-_HARMLESS = re.compile(
+_HARMLESS = lazy(
     r"1password|2fa|oauth2?|argon2\w*|sha-?\d+|aes-?\d+\S*|rsa-?\d+|ed25519|base64|pbkdf2|wpa[23]|auth0|[hre]s256"
     r"|\d+(?:st|nd|rd|th|k|m|[ap]m|ms|min|h|d|[kmg]b|-[a-z-]+)|[\d:/.,+-]+[a-z]{0,2}|v?\d+(?:\.\d+)+|[A-Z]{1,6}-\d{1,5}"
     r"|[$€£]\d[\d,.]*[km]?|\$[A-Z_]+|\$?\{.*|<.*|\S+@\S+\.[a-z]+|\w+://.*|[~.]?/.*|[\w.]+[(\[].*|•+|\*+"
     r"|\S+\.(?:com|org|net|io|dev|env|json|ya?ml|txt|pem|py|js|md|pdf)\S*",
     re.IGNORECASE,
 )
-_DIGITS = re.compile(r"(?<![\w$€£.,/-])[#*]?\d+(?:[ -]\d+){0,5}[#*]?(?![\w%]|[.,:/]\d)")
-_UNITS = re.compile(r"\s(?:digits?|users|people|times|days|seconds|connector|header|units|[A-Z][a-z]{2,8}\b)")
-_CARD = re.compile(r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){9,15}(?![\w-])")
-_LONG_TOKEN = re.compile(r"(?<![\w/.+=-])[A-Za-z0-9+/_-]{24,}+={0,2}(?!\.\w)")
-_SENTENCE_END = re.compile(r"[.!?](?=\s+[A-Z]|\s*$)|\n|\Z")
-_CLAUSE_END = re.compile(r"[.!?,;](?=\s|$)|\s[-–—]\s|\n|\Z")
-_QUOTED = re.compile(r"""["“'‘`]([^"”'’`\n]{3,200})["”'’`]""")
-_VALUE_FIRST = re.compile(r"(\S{4,100})\s(?:is|as|was)\s(?:the|my|our|your)(?:\s[\w-]+){0,3}\s$", re.IGNORECASE)
-_UNUSUAL = re.compile(r"[\d!@#$%^&*]|[a-z][A-Z]|[^\x00-\x7f]")
+_DIGITS = lazy(r"(?<![\w$€£.,/-])[#*]?\d+(?:[ -]\d+){0,5}[#*]?(?![\w%]|[.,:/]\d)")
+_UNITS = lazy(r"\s(?:digits?|users|people|times|days|seconds|connector|header|units|[A-Z][a-z]{2,8}\b)")
+_CARD = lazy(r"(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){9,15}(?![\w-])")
+_LONG_TOKEN = lazy(r"(?<![\w/.+=-])[A-Za-z0-9+/_-]{24,}+={0,2}(?!\.\w)")
+_SENTENCE_END = lazy(r"[.!?](?=\s+[A-Z]|\s*$)|\n|\Z")
+_CLAUSE_END = lazy(r"[.!?,;](?=\s|$)|\s[-–—]\s|\n|\Z")
+_QUOTED = lazy(r"""["“'‘`]([^"”'’`\n]{3,200})["”'’`]""")
+_VALUE_FIRST = lazy(r"(\S{4,100})\s(?:is|as|was)\s(?:the|my|our|your)(?:\s[\w-]+){0,3}\s$", re.IGNORECASE)
+_UNUSUAL = lazy(r"[\d!@#$%^&*]|[a-z][A-Z]|[^\x00-\x7f]")
 _WRAPPING = "\"'“”‘’`()[],;:.?"
 _REACH = 240
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from learners.patterns import lazy
 from learners.stopwords import COMMON
 
 SECRET_FROM = 0.4
@@ -14,14 +15,14 @@ _STRONG_CUE = (
     r"pass(?:w|ph|c|[ -]?word|[ -]?phrase|\b(?= is|:|=))|\bpwd?\b|\bpsk\b|unlock|log(?:s|ged|ging)?[ -]?[io]ns?\b|sign(?:s|ed)?[ -]?in\b"
     r"|wi-?fi|memorable word|security (?:question|answer)|_secret|secret[_=:]|shared key|\b[up]:|(?:changed|reset) it to"
 )
-_CUE = re.compile(
+_CUE = lazy(
     rf"{_STRONG_CUE}|\bpins?\b|\bpass\b|codes?\b|key(?:s|pad)?\b|secret|token|lock(?:s|er|box)?\b|alarm|\bsafe\b|\bgate|\bopens?\b"
     r"|auth\b|\bcred(?:s|ent)|ssh|admin\b|\buser(?:name)?\b|\broot\b|cvv|card\b|combination|punch|buzz|override|cookie\b"
     r"|@\w|set it to|\bdoor\b|voicemail|encrypt|account\b",
     re.IGNORECASE,
 )
-_STRONG = re.compile(_STRONG_CUE, re.IGNORECASE)
-_WORD = re.compile(r"[^\s=:,;()\[\]{}\"“”`]+|[=:,;\"“”`]")
+_STRONG = lazy(_STRONG_CUE, re.IGNORECASE)
+_WORD = lazy(r"[^\s=:,;()\[\]{}\"“”`]+|[=:,;\"“”`]")
 
 
 def _shape(word: str) -> str:

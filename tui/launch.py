@@ -8,7 +8,6 @@ from pathlib import Path
 
 from core import worlds
 from core.chat.model import Chat
-from core.exchange import mirrors
 from core.home import Home
 from core.settings import SETTINGS
 from tui.app import HeedfulApp
@@ -29,6 +28,8 @@ def launch(world_names: Sequence[str], model: str, *, demo: bool = False) -> Non
         picked = bool(world_names or worlds.bound_to(Path.cwd()))
         app = HeedfulApp(home, Chat(world_ids, model=model, picked=picked))
         app.run()
+        from core.exchange import mirrors
+
         mirrors.sync(home, outward_only=True)
     if app.return_code:
         sys.exit(app.return_code)

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from dateutil.relativedelta import relativedelta
 
 from core.clock import spell
+from learners.patterns import lazy
 
 _MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october"]
 _MONTHS += ["november", "december"]
@@ -20,20 +21,18 @@ _ORDINAL = r"(?:st|nd|rd|th)?"
 WEEKDAY = rf"\b(?:{_DAY})\b"
 SPELLED_DATE = rf"\b(?:\d\d?{_ORDINAL}(?:\sof)?\s(?:{_MONTH})|(?:{_MONTH})\s\d\d?{_ORDINAL})\b"
 _ABSOLUTE = [
-    re.compile(pattern, re.IGNORECASE)
+    lazy(pattern, re.IGNORECASE)
     for pattern in (
         r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)\b",
         rf"\b(?P<day>\d\d?){_ORDINAL}(?:\sof)?\s(?P<month>{_MONTH})\b(?:\.?,?\s(?P<year>\d{{4}})\b)?",
         rf"\b(?P<month>{_MONTH})\.?\s(?:the\s)?(?P<day>\d\d?){_ORDINAL}\b(?:,?\s(?P<year>\d{{4}})\b)?",
     )
 ]
-_RECURRING = re.compile(r"\b(?:every|each|weekly|monthly|fortnightly|always|usually|never|whenever|a month)\b", re.I)
-_PAST = re.compile(r"\b(?:was|were|had|did|signed|started|began|launched|shipped|ended|joined|left|since)\b", re.I)
-_NOT_PAST = re.compile(r"\b(?:moved|pushed|postponed|rescheduled|delayed|due|now|will|until|by|set for)\b", re.I)
-_ALREADY_DATED = re.compile(
-    rf",?\s\(?(?:the\s)?(?:\d\d?(?:st|nd|rd|th|/|\s(?:of\s)?(?:{_MONTH})\b)|(?:{_MONTH})\s\d)", re.I
-)
-_OLD_VALUE = re.compile(r"\b(?:from|not|instead of|was)\s(?:on\s)?$", re.I)
+_RECURRING = lazy(r"\b(?:every|each|weekly|monthly|fortnightly|always|usually|never|whenever|a month)\b", re.I)
+_PAST = lazy(r"\b(?:was|were|had|did|signed|started|began|launched|shipped|ended|joined|left|since)\b", re.I)
+_NOT_PAST = lazy(r"\b(?:moved|pushed|postponed|rescheduled|delayed|due|now|will|until|by|set for)\b", re.I)
+_ALREADY_DATED = lazy(rf",?\s\(?(?:the\s)?(?:\d\d?(?:st|nd|rd|th|/|\s(?:of\s)?(?:{_MONTH})\b)|(?:{_MONTH})\s\d)", re.I)
+_OLD_VALUE = lazy(r"\b(?:from|not|instead of|was)\s(?:on\s)?$", re.I)
 
 Resolver = Callable[[re.Match[str], date, bool], date | str]
 
@@ -116,7 +115,7 @@ _RELATIVE: list[tuple[str, Resolver, bool]] = [
     (r"(?<!the\s)(?P<which>this|next|last)\s(?P<unit>weekend|week|month|year)", _period, False),
     (rf"(?P<day>{_DAY})", _weekday, True),
 ]
-_COMPILED = [(re.compile(rf"\b(?:{p})(?![\w'’-])", re.I | re.A), resolve, only) for p, resolve, only in _RELATIVE]
+_COMPILED = [(lazy(rf"\b(?:{p})(?![\w'’-])", re.I | re.A), resolve, only) for p, resolve, only in _RELATIVE]
 
 
 def _is_past(text: str) -> bool:

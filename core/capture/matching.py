@@ -16,7 +16,7 @@ from learners import replacement
 from learners.encoder import Encoder
 from learners.facts import is_latin
 
-RELATED_FROM = 0.7
+RELATED_FROM = 0.73
 SURE_FROM = 0.9
 _BY_HOW_MUCH = re.compile(
     r"\b(?:back|forward|up|down|delayed|extended|slipped) (?:by )?(?:an?|one|two|three|\d+%?) ?(?:day|week|month|hour|$)",
@@ -53,10 +53,12 @@ def compare(text: str, rivals: Sequence[Card], encoder: Encoder) -> Match:
         chances = replacement.compare(unanchored(card.text), unanchored(text), encoder)
         if 1 - chances["both"] < RELATED_FROM:
             continue
-        if chances["same"] <= chances["replace"]:
-            scored.append((chances["replace"], card))
-        elif (difference := replacement.difference(card.text, text, encoder)) == "none":
+        difference = replacement.difference(card.text, text, encoder)
+        # With no new value, a replacement is a plain reversal, which leaves the model in no doubt.
+        if difference == "none" and chances["same"] >= 0.15:
             return Match(repeats=card)
+        if chances["replace"] >= chances["same"]:
+            scored.append((chances["replace"], card))
         elif difference == "changed":  # it reads like a repeat, but a value differs
             scored.append((RELATED_FROM, card))
     scored.sort(key=lambda pair: -pair[0])

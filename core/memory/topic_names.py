@@ -5,18 +5,17 @@ import re
 from core.capture.dates import is_date_word
 from core.store.tables import MemoryRow, TopicEntryRow
 from core.text import fold
+from learners.patterns import lazy
 from learners.stopwords import COMMON
 
 _MOST = 8
-_NAME = re.compile(r"\b[A-ZÀ-ÖØ-Þ][\w&-]*(?: [A-ZÀ-ÖØ-Þ][\w&-]*){0,3}")
+_NAME = lazy(r"\b[A-ZÀ-ÖØ-Þ][\w&-]*(?: [A-ZÀ-ÖØ-Þ][\w&-]*){0,3}")
 _PHRASE = r"((?:(?!(?:is|are|was|were|has|have|will|can|must|now|for|of|to|in|on|at|and|with)\b)[^\W\d_][\w-]* ){0,2}?[^\W\d_][\w-]*)"
-_SUBJECT = re.compile(
+_SUBJECT = lazy(
     rf"^(?:the|our|my) {_PHRASE}(?= (?:is|are|was|were|has|have|will|can|must|now|for|of|[a-z]{{2,}}(?:s|ed))\b|['’]s|:)",
     re.I,
 )
-_OBJECT = re.compile(
-    rf"\b(?:on|by|until|of|for|needs|blocks|requires) (?:the|our|my) {_PHRASE}(?= is\b| has\b|\W*$)", re.I
-)
+_OBJECT = lazy(rf"\b(?:on|by|until|of|for|needs|blocks|requires) (?:the|our|my) {_PHRASE}(?= is\b| has\b|\W*$)", re.I)
 _NOT_NAMES = {
     "always",
     "never",

@@ -1,18 +1,18 @@
 """Word search on FTS5, safe for any text, in scripts with or without spaces."""
 
-import re
 import unicodedata
 from itertools import groupby, pairwise
 
 from core.store.tables import db
+from learners.patterns import lazy
 from learners.stopwords import COMMON
 
 MAX_TERMS = 24
 _MAX_QUERY_LENGTH = 4000
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: their words are found as runs of single characters.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
-_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
-_RUNS = re.compile(f"[{_UNSPACED}]+|[^{_UNSPACED}]+")
+_UNSPACED_CHARACTER = lazy(f"[{_UNSPACED}]")
+_RUNS = lazy(f"[{_UNSPACED}]+|[^{_UNSPACED}]+")
 
 
 def _spaced(text: str) -> str:

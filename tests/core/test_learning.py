@@ -29,11 +29,13 @@ CHATS = {
     ],
 }
 ABOUT_RUNNING = "How long should my marathon training runs be?"
-COFFEE = [
-    "Ines takes her coffee black",
-    "Tom drinks oat milk lattes",
-    "Priya prefers green tea to coffee",
-    "Omar has two sugars in his tea",
+TOOLS = [
+    f"We use {tool}"
+    for tool in ("Jira for tickets", "Slack for chat", "Figma for design", "Notion for docs", "GitLab for code")
+]
+TOOLS += [
+    f"We use {tool}"
+    for tool in ("Zoom for calls", "Xero for accounts", "Sentry for errors", "Asana for tasks", "Miro for boards")
 ]
 
 
@@ -98,12 +100,15 @@ def test_a_move_takes_memories_and_counts_along_and_restores_what_they_replaced(
     assert cli("learning", "show")["corrections"] == [{"world": "Atlas", "style": "shorter", "count": 1}]
 
 
-def test_turning_down_one_sort_of_fact_stops_it_being_offered_and_leaves_the_rest(cli):
-    assert cli.notes("Marta drinks her coffee with milk")
-    for text in COFFEE:
-        for note in cli.notes(text):
+def test_undoing_one_sort_of_fact_stops_it_being_remembered_and_leaves_the_rest(cli):
+    cli.worlds(*map(str, range(len(TOOLS))))
+    outcomes = []
+    for world, text in enumerate(TOOLS):
+        outcomes.append(notes := cli.notes(text, "--world", world))
+        for note in notes:
             cli("memory", "undo", note["memory"]) if "memory" in note else cli("decide", note["question"], "not-now")
-    assert cli.notes("Marta drinks her coffee with milk") == []
+    assert [notes[0]["type"] for notes in outcomes[:2]] == ["remembered"] * 2
+    assert not any(note["type"] == "remembered" for notes in outcomes[-3:] for note in notes)
     assert cli.note("The audit is on 12 June")["type"] == "remembered"
 
 

@@ -1,5 +1,6 @@
 """The `heedful` command."""
 
+import gc
 import io
 import os
 import sys
@@ -57,8 +58,11 @@ def heedful(context: click.Context, world_names: tuple[str, ...], model: str, de
     elif session.in_batch or not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise click.UsageError("The app needs a terminal. From a script, use a command such as `heedful ask`.")
     else:
+        gc.disable()  # loading makes many objects and no rubbish
         from tui.launch import launch
 
+        gc.freeze()
+        gc.enable()
         launch(world_names, model, demo=demo)
 
 

@@ -22,6 +22,8 @@ from tui.widgets.action_line import Action, ActionLine
 if TYPE_CHECKING:
     from tui.screens.chat.screen import ChatScreen
 
+_HEAD_START_SECONDS, _SENDING_SECONDS = 0.05, 0.01
+
 
 class Runner:
     def __init__(self, screen: "ChatScreen") -> None:
@@ -55,16 +57,17 @@ class Runner:
         self, hear: Callable[[], events.Heard], rewinds: bool, heard: asyncio.Event, stored: list[bool]
     ) -> None:
         home, screen = current_home(), self.screen
-        conversation, answer = screen.conversation, None
+        conversation, answer, leaving = screen.conversation, None, asyncio.Event()
         showing: asyncio.Task[tuple[TurnView, AnswerView | None]] | None = None
         try:
             async with aclosing(turn.take(home, conversation, hear)) as happening:
                 async for event in happening:
                     if isinstance(event, events.Heard):
                         stored.append(True)
-                        showing = asyncio.create_task(self._show(event, rewinds))  # the request need not wait for it
+                        showing = asyncio.create_task(self._show(event, rewinds, leaving))
                         heard.set()
                     elif isinstance(event, events.Asked):
+                        asyncio.get_running_loop().call_later(_SENDING_SECONDS, leaving.set)
                         if not await self._may_send(event):
                             break
                     else:
@@ -76,7 +79,11 @@ class Runner:
             if showing and screen.is_attached:
                 await self._settle(*await showing)
 
-    async def _show(self, event: events.Heard, rewinds: bool) -> tuple[TurnView, AnswerView | None]:
+    async def _show(
+        self, event: events.Heard, rewinds: bool, leaving: asyncio.Event
+    ) -> tuple[TurnView, AnswerView | None]:
+        with suppress(TimeoutError):  # drawing would slow the request down, so it gets a short head start
+            await asyncio.wait_for(leaving.wait(), _HEAD_START_SECONDS)
         screen = self.screen
         await screen.make_way()
         if rewinds:

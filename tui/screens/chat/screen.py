@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult
@@ -12,9 +13,7 @@ from textual.screen import Screen
 from textual.timer import Timer
 from textual.widgets import Footer, Static
 
-from core import advisors, worlds
-from core.chat import drafts
-from core.chat.conversation import Conversation, converse
+from core import worlds
 from core.chat.model import Attachment, Chat
 from core.errors import NotFoundError
 from core.home import Home
@@ -29,6 +28,7 @@ from tui.tasks import current_app, current_home, task
 from tui.widgets.action_line import SHORTCUTS, ActionLine
 
 if TYPE_CHECKING:
+    from core.chat.conversation import Conversation
     from tui.screens.chat.deeds import Deeds
     from tui.screens.chat.note_actions import NoteActions
     from tui.screens.chat.runner import Runner
@@ -59,7 +59,7 @@ class ChatScreen(Screen[None]):
 
     def __init__(self, chat: Chat) -> None:
         super().__init__()
-        self.conversation = converse(chat)
+        self._first_chat, self._has_draft = chat, False
         self.attachments: list[Attachment] = []
         self.follow_ups: ActionLine | None = None
         self._saving: Timer | None = None
@@ -87,11 +87,29 @@ class ChatScreen(Screen[None]):
         yield Footer()
 
     def on_mount(self) -> None:
-        self.composer.put(drafts.load(self.conversation))
-        self.show_chat()
-        self.call_after_refresh(self.setup.warm_up)
+        self.status.show(self._first_chat)
+        self.call_after_refresh(self._fill_in)
 
-    # These three bring in the heavy modules, which the first paint must not wait for.
+    @task
+    async def _fill_in(self) -> None:
+        await self.home.call(
+            lambda: [import_module(name) for name in ("core.chat.drafts", "core.memory.coming_up", "tui.phrases")]
+        )
+        from core.chat import drafts
+
+        if draft := drafts.load(self.conversation):
+            self.composer.put(draft + self.composer.text)
+        self._has_draft = True
+        self.show_chat()
+        self.setup.warm_up()
+
+    # These bring in modules that the first paint must not wait for.
+    @cached_property
+    def conversation(self) -> "Conversation":
+        from core.chat.conversation import converse
+
+        return converse(self._first_chat)
+
     @cached_property
     def runner(self) -> "Runner":
         from tui.screens.chat.runner import Runner
@@ -112,9 +130,13 @@ class ChatScreen(Screen[None]):
 
     @task
     async def open(self, chat: Chat, around: int | None = None) -> None:
+        from core.chat.conversation import converse
+
         await self.switch_to(converse(chat), around)
 
-    async def switch_to(self, conversation: Conversation, around: int | None = None) -> None:
+    async def switch_to(self, conversation: "Conversation", around: int | None = None) -> None:
+        from core.chat import drafts
+
         await self.wind_down()
         current_app().back_to_chat()
         other_model = conversation.chat.model != self.conversation.chat.model
@@ -125,7 +147,6 @@ class ChatScreen(Screen[None]):
         self.composer.focus()
         self.attach([])
         await self.reload(around)
-        self.set_timer(0.1, self.refresh_bindings)  # the footer misses a change of focus made under a closing dialog
         if other_model:
             self.setup.check()
 
@@ -141,7 +162,7 @@ class ChatScreen(Screen[None]):
         if is_empty:
             self.welcome.show(chat)
         self.heading.update(safe.line("" if is_empty else chat.title or "Temporary chat", safe.MUTED))
-        self.status.show()
+        self.status.show(chat)
         self.aim()
 
     @task
@@ -157,6 +178,8 @@ class ChatScreen(Screen[None]):
         chat = self.conversation.chat
         if chat.id is None and chat.world_ids != (still_open := worlds.still_open(chat.world_ids)):
             self.conversation.chat = replace(chat, world_ids=still_open)
+        from core import advisors
+
         if chat.advisor_id and advisors.get(chat.advisor_id) is None:
             self.conversation.chat = replace(self.conversation.chat, advisor_id=None)
         await self.transcript.refresh_notes()
@@ -252,8 +275,11 @@ class ChatScreen(Screen[None]):
         self._saving = self.set_timer(_DRAFT_SECONDS, partial(current_app().start, self.save_draft))
 
     async def save_draft(self) -> None:
+        from core.chat import drafts
+
         with suppress(NotFoundError):
-            await self.home.call(drafts.save, self.conversation, self.composer.text)
+            if self._has_draft:  # or the empty composer would overwrite a draft that it has yet to load
+                await self.home.call(drafts.save, self.conversation, self.composer.text)
 
     async def wind_down(self) -> None:
         if "runner" in self.__dict__:

@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from core import advisors, worlds
-from core.chat.model import Message
+from core import worlds
+from core.chat.model import Chat, Message
 from core.text import one_line
 from tui import safe
 from tui.tasks import current_app, current_home
@@ -33,14 +33,14 @@ class StatusBar(Horizontal):
     def compose(self) -> ComposeResult:
         yield from (self._world, self._model_chip, self._badges, self._usage)
 
-    def show(self) -> None:
-        chat, settings, key = self._chat.conversation.chat, current_home().settings, current_app().key_for
+    def show(self, chat: Chat) -> None:
+        settings, key = current_home().settings, current_app().key_for
         name = self.model.name if self.model else chat.model or settings.get("model")
         self._world.relabel(f"{one_line(worlds.names(chat.world_ids), 22)} ▾", key("chat.world", "f2"))
         self._model_chip.relabel(
             f"{one_line(name.removesuffix(':latest'), 22) or 'No model'} ▾", key("chat.model", "f3")
         )
-        badges = [advisor.name for advisor in [advisors.get(chat.advisor_id)] if advisor]
+        badges = _advisor_name(chat.advisor_id) if chat.advisor_id else []
         badges += ["temporary"] * chat.temporary + ["scenario"] * chat.scenario
         badges += ["no memory"] * (not chat.use_memory) + ["not adding"] * (not chat.add_memory)
         if self.model and self.model.remote:
@@ -50,7 +50,7 @@ class StatusBar(Horizontal):
     def show_model(self, model: "ModelFacts | None") -> None:
         if model != self.model:
             self.model = model
-            self.show()
+            self.show(self._chat.conversation.chat)
 
     def show_work(self, doing: str) -> None:
         """What a quiet-time job is doing takes the place of the last answer's figures."""
@@ -70,3 +70,9 @@ class StatusBar(Horizontal):
         )
         self._used = safe.joined(" · ", *cut, *map(safe.plain, parts))
         self.show_work("")
+
+
+def _advisor_name(id: int) -> list[str]:
+    from core import advisors
+
+    return [advisor.name] if (advisor := advisors.get(id)) else []

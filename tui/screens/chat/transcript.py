@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING
 from textual.binding import Binding
 from textual.containers import VerticalScroll
 
-from core.chat import notes as stored_notes
 from core.chat.model import Message
-from core.chat.notes import Note
 from tui.tasks import task
 
 if TYPE_CHECKING:
+    from core.chat.notes import Note
     from tui.screens.chat.screen import ChatScreen
     from tui.screens.chat.turn_view import TurnView
 
@@ -51,7 +50,7 @@ class Transcript(VerticalScroll, can_focus=False):
             view.focus()
         self.call_after_refresh(self._fill)
 
-    async def append(self, message: Message, notes: Sequence[Note]) -> "TurnView":
+    async def append(self, message: Message, notes: Sequence["Note"]) -> "TurnView":
         if self._has_later:
             await self.load()
         async with self.lock:
@@ -63,6 +62,8 @@ class Transcript(VerticalScroll, can_focus=False):
         return self.turns[-1]
 
     async def refresh_notes(self, turns: Sequence["TurnView"] | None = None) -> None:
+        from core.chat import notes as stored_notes
+
         turns = list(self.turns if turns is None else turns)
         if not self._chat.conversation.chat.temporary:
             found = stored_notes.of_messages([turn.first.id for turn in turns])
@@ -86,7 +87,7 @@ class Transcript(VerticalScroll, can_focus=False):
     def latest(self) -> "TurnView | None":
         return self.turns[-1] if self.turns and not self._has_later else None
 
-    def focus_note(self, note: Note) -> None:
+    def focus_note(self, note: "Note") -> None:
         for line in (line for turn in self.turns for line in turn.notes.lines if line.note == note):
             line.focus()
 

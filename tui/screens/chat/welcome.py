@@ -9,12 +9,9 @@ from textual.content import Content
 from textual.widgets import OptionList, Static
 
 from core import clock, worlds
-from core.chat import chats
 from core.chat.model import Chat
-from core.memory.coming_up import coming_up
-from core.memory.model import Pane
 from core.text import counted, one_line
-from tui import phrases, safe
+from tui import safe
 from tui.tasks import current_app, current_home
 from tui.widgets.list_box import ListBox
 
@@ -39,6 +36,10 @@ class Welcome(Vertical):
         self._list.display = bool(rows)
 
     def _rows(self) -> list[Row]:
+        from core.chat import chats
+        from core.memory.coming_up import coming_up
+        from tui import phrases
+
         screen, soon = current_app().chat_screen, coming_up(current_home().settings, 3)
         coming: list[Row] = [
             (_row(card.text, f"{clock.relative(card.due)} · {phrases.where(card)}"), partial(self._open_card, card.id))
@@ -74,7 +75,7 @@ class Welcome(Vertical):
     def _review(self, world_id: int) -> None:
         from tui.screens.worlds.screen import WorldsScreen
 
-        self.app.push_screen(WorldsScreen(world_id, Pane.REVIEW))
+        self.app.push_screen(WorldsScreen(world_id, "review"))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if run := self._list.values[event.option_index]:
