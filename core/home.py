@@ -1,6 +1,5 @@
 """One user's Heedful: the store, the settings, and the heavy parts, each loaded when first needed."""
 
-import os
 import threading
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -21,9 +20,6 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-# The matrices are small, and spare threads would spin against the chat model. This must precede numpy.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 class _RehearsedError(Exception):

@@ -89,7 +89,7 @@ class MiniLM(Encoder):
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # more would only fight the chat model for the cores
+        options.intra_op_num_threads = 1  # a second gains little, and its thread would not survive a fork
         options.log_severity_level = 4
         model = _with_outputs((folder / FILES[0]).read_bytes(), _INNER_LAYERS)
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])

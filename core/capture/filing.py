@@ -1,6 +1,7 @@
 """Takes the statements of one message through comparison and the policy, into memory or a question."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from core import worlds
 from core.capture import policy
@@ -32,7 +33,7 @@ class Filing:
     message: Message
     made: list[int] = field(default_factory=list)  # facts of one message never replace each other
 
-    @property
+    @cached_property
     def reader(self) -> Reader:
         return reader_for(self.home.settings, self.chat.world_ids, personal=self.chat.personal)
 

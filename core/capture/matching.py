@@ -39,7 +39,8 @@ def match(index: VectorIndex, readable: Reader, text: str, ignoring: Sequence[in
     ):
         return Match(repeats=same[0])
     hits = [hit for hit in search(index, readable, text, _RIVALS + len(ignoring)) if hit.id not in ignoring]
-    near = [hit.id for hit in hits[:_RIVALS] if hit.similarity + 0.4 * hit.coverage >= 0.22]
+    closeness = {hit.id: hit.similarity + 0.4 * hit.coverage for hit in hits[:_RIVALS]}
+    near = [id for id, close in closeness.items() if close >= max(0.22, max(closeness.values()) - 0.25)]
     return compare(text, cards.many(near), index.encoder)
 
 

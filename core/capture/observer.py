@@ -65,7 +65,7 @@ def _secret_notes(text: str) -> list[Note]:
 def _read_own_words(filing: Filing, conversation: Conversation, text: str) -> list[Note]:
     home, message = filing.home, filing.message
     clauses = Cutter(home.encoder).cut(text)
-    previous = conversation.last("user", before=message.id)
+    previous = conversation.last("user", before=message.id) if clauses else None
     if previous and home.settings.is_on("remember") and len(text) < 80:
         just_said = reader.among(
             filing.reader, (n.memory.id for n in notes.of_messages([previous.id])[previous.id] if n.memory)

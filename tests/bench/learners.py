@@ -1,6 +1,7 @@
 """Seeded, simulated users. Each learner is tested on an event before it learns from it, beside itself frozen."""
 
 import random
+import sys
 from collections import Counter
 from statistics import mean
 
@@ -180,7 +181,7 @@ def speed():
             )
 
 
-if __name__ == "__main__":
+def main():
     for seed, (user, tastes) in enumerate(TASTES.items()):
         live = kept(tastes, seed, frozen=False)
         still = kept(tastes, seed, frozen=True, start=live[2])
@@ -200,4 +201,7 @@ if __name__ == "__main__":
     )
     totals = sum((Counter(composer(seed)) for seed in range(2)), Counter())
     show("composer: ghost text right", **{name: total / 2 for name, total in totals.items()})
-    speed()
+
+
+if __name__ == "__main__":
+    speed() if "speed" in sys.argv else main()

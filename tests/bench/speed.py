@@ -158,8 +158,6 @@ def main():
         crowd.add_memories(cli.home, 10_000)
         queries(cli, "10,000 memories")
         sending(server)
-        if "quick" in sys.argv:
-            return
         crowd.add_memories(cli.home, 90_000)
         for _ in range(49):
             crowd.add_chat(2000)

@@ -109,6 +109,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _stream(self, reply):
         self.send_response(200)
         self.send_header("transfer-encoding", "chunked")
+        self.send_header("connection", "close")
         self.end_headers()
         self.close_connection = True
         for piece in reply.pieces:
