@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from core import clock, paths
+from core.chat.conversation import searchable
 from core.errors import HeedfulError
 from core.faults import damaged_store, explain
 from core.home import Home
@@ -15,7 +16,6 @@ from core.memory.actions import encode_waiting
 from core.models import encoder_files, endpoints, keys
 from core.quiet import queue
 from core.recall import keywords
-from core.secrets import mask
 from core.settings import SETTINGS, Settings
 from core.store import backups
 from core.store.database import transaction
@@ -128,8 +128,10 @@ def rebuild_all(home: Home) -> None:
         SnapshotRow.delete().execute()
         for index in ("memory_words", "message_words"):
             db.execute_sql(f"INSERT INTO {index}({index}) VALUES ('rebuild')")
-        for id, text, copied in list(MessageRow.select(MessageRow.id, MessageRow.text, MessageRow.copied).tuples()):
-            keywords.store("message_words", id, "" if copied else mask(text))
+        for id, *said in list(
+            MessageRow.select(MessageRow.id, MessageRow.role, MessageRow.text, MessageRow.copied).tuples()
+        ):
+            keywords.store("message_words", id, searchable(*said))
         for id, text, kind in list(MemoryRow.select(MemoryRow.id, MemoryRow.text, MemoryRow.kind).tuples()):
             writer.index_words(id, text, kind)
             writer.set_vectors(id, text, "", b"")

@@ -29,6 +29,22 @@ def title_for(text: str) -> str:
     return one_line(mask(text[:2000]), TITLE_LENGTH)
 
 
+def searchable(role: str, text: str, copied: bool) -> str:
+    """A secret stays in its own message, and out of the index. Answers are too many and long to scan: one that repeats
+    a secret is masked when it is shown as a passage, and with the message that gave it."""
+    return "" if copied else mask(text) if role == "user" else text
+
+
+def _insert(values: dict[str, Any]) -> int:
+    """Plain SQL, since building a query for each message would double the time of an import."""
+    statement = f"INSERT INTO message ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
+    return int(
+        db.execute_sql(
+            statement, [getattr(MessageRow, name).db_value(value) for name, value in values.items()]
+        ).lastrowid
+    )
+
+
 class Conversation:
     def __init__(self, chat: Chat) -> None:
         self.chat = chat
@@ -59,7 +75,7 @@ class Conversation:
             assert chat.id is not None
             chats.update(chat.id, title=title, updated_at=at)
             for message in messages:
-                ids.append(MessageRow.insert(chat_id=chat.id, **self._values(message)).execute())
+                ids.append(_insert({"chat_id": chat.id, **self._values(message)}))
                 self._store_parts(replace(message, id=ids[-1]))
         self.chat = replace(chat, title=title, updated_at=at)
         return ids
@@ -122,8 +138,7 @@ class Conversation:
 
     @staticmethod
     def _store_parts(message: Message) -> None:
-        # A secret stays in its own message and nowhere else, the search index included.
-        keywords.store("message_words", message.id, "" if message.copied else mask(message.text))
+        keywords.store("message_words", message.id, searchable(message.role, message.text, message.copied))
         for file in message.attachments:
             AttachmentRow.insert(
                 message_id=message.id, name=file.name, is_image=file.is_image, content=file.content

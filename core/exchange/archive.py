@@ -11,6 +11,7 @@ from typing import Any
 from peewee import IntegrityError
 
 from core import worlds
+from core.chat.conversation import searchable
 from core.errors import HeedfulError
 from core.home import Home
 from core.quiet import queue
@@ -165,6 +166,6 @@ class _Intake:
             f"{verb} INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", list(row.values())
         )
         if table == "message":
-            keywords.store("message_words", row["id"], "" if row["copied"] else mask(row["text"]))
+            keywords.store("message_words", row["id"], searchable(row["role"], row["text"], row["copied"]))
         elif table == "memory":
             keywords.store("memory_words", row["id"], row["text"])

@@ -23,7 +23,7 @@ from tui.widgets.chip import Chip
 from tui.widgets.list_box import ListBox
 
 _PAGE = 40
-_SIDE_BY_SIDE = 110  # columns
+_SIDE_BY_SIDE = 100  # columns
 _EMPTY = {
     Pane.MEMORY: "Nothing here yet. Mention a deadline or a decision in a chat, or press n to write a memory.",
     Pane.RECENT: "What Heedful remembers on its own shows here for 14 days, so that you can check it.",
