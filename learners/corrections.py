@@ -30,7 +30,7 @@ AXES = (
 KINDS = tuple(kind for axis in AXES for kind in axis)
 LABELS = (NOTHING, *KINDS)
 # A longer message more often asks for something new in words that sound like a correction, so it must be clearer.
-_SURE_IF_TERSE, _SURE, _TERSE_WORDS = 0.78, 0.95, 6
+_SURE_IF_TERSE, _SURE, _TERSE_WORDS = 0.78, 0.97, 6
 
 _WORD_SLOTS = 2**13
 _MEANING = 0.5  # how far a mark carries to other words of like meaning
