@@ -7,7 +7,7 @@ from statistics import mean, median
 
 from tests.bench import crowd
 from tests.bench.common import fresh_home, milliseconds, show
-from tests.support.real import real_model
+from tests.support.real import SMALL, real_model
 
 os.environ["MEM0_TELEMETRY"] = "False"
 ROW = crowd.SETS[0]
@@ -24,10 +24,10 @@ def measure(name, remember, store, search, messages):
     show(name, remember_ms=remembering, search_ms=median(times), recall_at_10=mean(shares))
 
 
-def main(messages):
+def main(wanted, messages=2):
     with (
         fresh_home() as cli,
-        real_model("hf:HuggingFaceTB/SmolLM2-360M-Instruct") as model,
+        real_model(wanted) as model,
         tempfile.TemporaryDirectory() as folder,
     ):
         os.environ["MEM0_DIR"] = folder
@@ -70,4 +70,4 @@ def main(messages):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 3)
+    main(sys.argv[1] if sys.argv[1:] else SMALL)

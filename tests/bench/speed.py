@@ -12,7 +12,6 @@ from statistics import median
 import ollama
 import psutil
 
-from core.chat import chats
 from core.chat.model import Chat
 from tests.bench import crowd
 from tests.bench.common import fresh_home, milliseconds, p95, show
@@ -163,7 +162,7 @@ def main():
             crowd.add_chat(2000)
         queries(cli, "100,000 memories")
         for name, large, baseline in zip(
-            ("a pane", "a chat"), asyncio.run(opening(cli, chats.recent(1)[0])), small, strict=True
+            ("a pane", "a chat"), asyncio.run(opening(cli, long_chat)), small, strict=True
         ):
             show(f"opening {name}, 100,000 of each", ms=large, small_store_ms=baseline, ratio=large / baseline)
         start_up("100,000 of each")
