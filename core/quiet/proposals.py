@@ -78,7 +78,9 @@ class Proposer:
         if self.model is None or seconds_left(self.home) <= 0:
             return []
         instruction, example, answer = TASKS[task]
-        turns = (("system", instruction), ("user", example), ("assistant", answer), ("user", mask(text[:1500])))
+        # Without the frame, a small model answers any question in the text instead.
+        asked = (f'Text: "{words}"\n{instruction}' for words in (example, mask(text[:1500])))
+        turns = (("user", next(asked)), ("assistant", answer), ("user", next(asked)))
         said, started, self.asked = "", time.monotonic(), True
         try:
             async with aclosing(
@@ -88,7 +90,10 @@ class Proposer:
                     said = (said + chunk.text).rpartition("\n")[0] if chunk.finish == "cut" else said + chunk.text
         finally:
             await self.home.call(_spend, self.home, time.monotonic() - started)
-        cleaned = (re.sub(r"^\W*(?:\d{1,2}[.)]\s)?", "", line).strip(' \t",.') for line in said.splitlines())
+        cleaned = (
+            re.sub(r"^\W*(?:\d{1,2}[.)]\s)?", "", line).strip(' \t",.')
+            for line in (span.of(said) for span in sentence_spans(said))
+        )
         return list(dict.fromkeys(filter(None, cleaned)))
 
     async def propose(self, task: str, source: str, names_from: str = "") -> list[Proposal]:

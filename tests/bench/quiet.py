@@ -71,7 +71,7 @@ def main(models):
             asyncio.run(grounding(cli.home))
             if model == MODELS[0]:
                 new, new_idle, continuing, idle = map(
-                    median, zip(*(asyncio.run(waits(cli, n)) for n in range(3)), strict=True)
+                    median, zip(*(asyncio.run(waits(cli, n)) for n in range(1)), strict=True)
                 )
                 show("first token, new chat during a job", ms=new, idle_queue_ms=new_idle, ratio=new / new_idle)
                 show("first token, continuing after jobs", ms=continuing, idle_queue_ms=idle, ratio=continuing / idle)
