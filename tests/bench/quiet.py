@@ -2,7 +2,6 @@
 
 import asyncio
 import sys
-from statistics import median
 
 from core.chat.conversation import Conversation
 from core.chat.model import Chat
@@ -70,9 +69,7 @@ def main(models):
             cli("world", "set", "General", "options", "temperature=0 num_predict=24")
             asyncio.run(grounding(cli.home))
             if model == MODELS[0]:
-                new, new_idle, continuing, idle = map(
-                    median, zip(*(asyncio.run(waits(cli, n)) for n in range(1)), strict=True)
-                )
+                new, new_idle, continuing, idle = asyncio.run(waits(cli, 0))
                 show("first token, new chat during a job", ms=new, idle_queue_ms=new_idle, ratio=new / new_idle)
                 show("first token, continuing after jobs", ms=continuing, idle_queue_ms=idle, ratio=continuing / idle)
 

@@ -159,7 +159,7 @@ def main():
         sending(server)
         crowd.add_memories(cli.home, 90_000)
         for _ in range(49):
-            crowd.add_chat(2000)
+            long_chat = crowd.add_chat(2000)
         queries(cli, "100,000 memories")
         for name, large, baseline in zip(
             ("a pane", "a chat"), asyncio.run(opening(cli, long_chat)), small, strict=True
