@@ -198,7 +198,7 @@ async def test_importing_reviewing_sharing_and_exporting_from_the_app(cli, tmp_p
         await ui.press("enter", "enter")
         await ui.until((tmp_path / "shared-world.json").exists)
         await ui.until(lambda: len(ui.app.screen_stack) == 2)
-        await ui.press("escape")
+        await ui.press("escape", "escape")
         await ui.send("/export-all")
         await ui.press("enter")
         await ui.until(lambda: list(tmp_path.glob("heedful-*.json")))
