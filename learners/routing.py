@@ -11,8 +11,8 @@ from learners.words import Floats, letter_grams, slot, tokens, unit
 
 CAPACITY = 1000  # chats held; beyond it, the World with the most gives up its oldest
 _WORD_SLOTS = 1024
-_WORD_WEIGHT = 0.2
-_RIDGE = 0.2
+_WORD_WEIGHT = 0.15
+_RIDGE = 0.25
 
 
 class RoutingLearner(Learner):
