@@ -6,7 +6,7 @@ from typing import Any
 
 from core import advisors, worlds
 from core.chat.conversation import Conversation, Entry
-from core.chat.model import Message
+from core.chat.model import Chat, Message
 from core.context import prompt, tokens
 from core.context.picking import Pick, Picks, pick
 from core.home import Home
@@ -71,9 +71,7 @@ def build(home: Home, conversation: Conversation, message: Message, model: Model
 
     messages = [{"role": "system", "content": system}, *(_wire(m, m.content, model) for m in history)]
     messages += [_wire(message, content, model)] if content else []
-    options = {
-        key: value for world in worlds.scopes(chat.world_ids) for key, value in world.options.items()
-    } | chat.options
+    options = _options(chat, model, sum(parts.values()))
     wants_earlier = picks.request == "earlier" and not picks.matched
     problem = _problem(message, model, parts["message"], room)
     return Context(
@@ -88,6 +86,13 @@ def build(home: Home, conversation: Conversation, message: Message, model: Model
         wants_earlier,
         tuple(lessons),
     )
+
+
+def _options(chat: Chat, model: ModelFacts, prompt_tokens: int) -> dict[str, Any]:
+    """An answer that ran past the window would push the prompt out of it, or be refused outright."""
+    limit = {} if model.hosted else {"num_predict": max(1, model.window - prompt_tokens)}
+    own = {key: value for world in worlds.scopes(chat.world_ids) for key, value in world.options.items()}
+    return limit | own | chat.options
 
 
 def readable(home: Home, conversation: Conversation, model: ModelFacts) -> Reader:

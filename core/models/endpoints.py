@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 
 from core.errors import HeedfulError, NotFoundError
 from core.models import keys
-from core.models.provider import Provider, ollama_url
+from core.models.addresses import is_ollama_cloud, ollama_url
+from core.models.provider import Provider
 from core.settings import Settings
 
 LOCAL = "ollama"
@@ -22,18 +23,18 @@ class Endpoint:
     url: str
 
     def key(self) -> str | None:
-        own_cloud = self.url == "https://ollama.com:443"
-        return keys.get(self.name, self.url) or (os.environ.get("OLLAMA_API_KEY") if own_cloud else None)
+        return keys.get(self.name, self.url) or (
+            os.environ.get("OLLAMA_API_KEY") if is_ollama_cloud(self.url) else None
+        )
 
     def connect(self) -> Provider:
-        """Blocks: it loads a client library and asks the keyring."""
-        if self.kind == "ollama":
-            from core.models.ollama_provider import OllamaProvider
-
-            return OllamaProvider(self.url, self.key())
+        """Blocks: it loads the HTTP client and asks the keyring."""
+        from core.models.ollama_provider import OllamaProvider
         from core.models.openai_provider import OpenAIProvider
+        from core.models.transport import Server
 
-        return OpenAIProvider(self.url, self.key())
+        server = Server(self.url, self.key())
+        return OllamaProvider(server) if self.kind == "ollama" else OpenAIProvider(server)
 
 
 def all_endpoints(settings: Settings) -> list[Endpoint]:

@@ -2,91 +2,92 @@
 
 import asyncio
 import hashlib
+import json
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import httpx
-import ollama
-
-from core.models import provider
+from core.models import refusals
+from core.models.addresses import is_cloud_name, is_loopback, is_ollama_cloud
 from core.models.provider import Chunk, Listed, ModelFacts, Progress
+from core.models.refusals import RefusalError
+from core.models.transport import QUICK_SECONDS, Server
 
-_RETRY_PAUSES = (0.5, 2.0)
-_QUICK = 15
+if TYPE_CHECKING:
+    from ollama import AsyncClient
 
 
 class OllamaProvider:
-    def __init__(self, url: str, key: str | None = None) -> None:
-        self.url, self._key = url, key
+    """Models are managed through Ollama's client. Listing and chat read the raw reply instead: the client drops the
+    fields that mark a remote model, and cuts a stream at any Unicode line break in an answer."""
 
-    @asynccontextmanager
-    async def _client(self, model: str = "", patience: float | None = None) -> AsyncIterator[ollama.AsyncClient]:
-        timeout = httpx.Timeout(patience or provider.SILENCE_SECONDS, connect=provider.CONNECT_SECONDS)
-        client = ollama.AsyncClient(self.url, timeout=timeout, **provider.transport_options(self.url))
-        client._client.headers.pop("authorization", None)  # it would send OLLAMA_API_KEY to any host
-        if self._key:
-            client._client.headers["authorization"] = f"Bearer {self._key}"
-        with provider.plain_errors(self.url):
-            try:
-                async with client:
-                    yield client
-            except ollama.ResponseError as error:
-                raise provider.refusal(self.url, error.status_code, str(error.error), model, self._key) from None
+    def __init__(self, server: Server) -> None:
+        self.server = server
 
     async def models(self) -> list[Listed]:
-        # The client's own types drop the fields that mark a remote model, so these two read the raw reply.
-        async with self._client(patience=_QUICK) as client:
-            entries = (await client._request_raw("GET", "/api/tags")).json()["models"] or []
+        with self.server.plain_errors():
             return [
                 Listed(
-                    entry["name"],
-                    entry.get("size", 0),
+                    "" + entry["name"],
+                    int(entry.get("size") or 0),
                     self._is_remote(entry["name"], entry),
-                    (entry.get("details") or {}).get("parameter_size", ""),
+                    str((entry.get("details") or {}).get("parameter_size", "")),
                 )
-                for entry in entries
+                for entry in (await self.server.get("api/tags"))["models"] or []
             ]
 
     async def facts(self, model: str) -> ModelFacts:
-        async with self._client(model, _QUICK) as client:
-            shown = (await client._request_raw("POST", "/api/show", json={"model": model})).json()
-            windows = [
-                int(value) for key, value in (shown.get("model_info") or {}).items() if key.endswith(".context_length")
-            ]
+        with self.server.plain_errors(model):
+            shown = await self.server.get("api/show", {"model": model})
+            sizes = (shown.get("model_info") or {}).items()
             able = shown.get("capabilities") or ["completion"]
-            remote = self._is_remote(model, shown)
             return ModelFacts(
-                model, max(windows, default=0), remote, "vision" in able, "thinking" in able, "completion" in able
+                model,
+                max((int(value) for key, value in sizes if key.endswith(".context_length")), default=0),
+                self._is_remote(model, shown),
+                sees="vision" in able,
+                thinks="thinking" in able,
+                chats="completion" in able,
+                hosted=self._is_hosted(model, shown),
             )
 
-    def _is_remote(self, model: str, entry: Mapping[str, Any]) -> bool:
+    def _is_hosted(self, model: str, entry: Mapping[str, Any]) -> bool:
         relayed = entry.get("remote_host") or entry.get("remote_model")
-        return bool(relayed) or provider.is_cloud_name(model) or not provider.is_loopback(self.url)
+        return bool(relayed) or is_cloud_name(model) or is_ollama_cloud(self.server.url)
+
+    def _is_remote(self, model: str, entry: Mapping[str, Any]) -> bool:
+        return self._is_hosted(model, entry) or not is_loopback(self.server.url)
 
     async def chat(
         self, model: ModelFacts, messages: Sequence[Mapping[str, Any]], options: Mapping[str, Any]
     ) -> AsyncGenerator[Chunk, None]:
-        # Every call names the same window: another would reload the model.
-        settings = {"num_predict": model.window // 2, **options, "num_ctx": model.window}
-        wanted = settings.pop("think", None)
-        think = wanted if model.thinks else None  # asking a model that cannot is an error
-        async with self._client(model.name) as client:
-            for pause in (*_RETRY_PAUSES, None):
-                try:
-                    stream: Any = await client.chat(model.name, messages, stream=True, think=think, options=settings)
-                    async with aclosing(stream):
-                        async for part in stream:
-                            yield _chunk(part)
-                            if part.done:
-                                return
-                    break
-                except ollama.ResponseError as error:
-                    if error.status_code not in (429, 503) or pause is None:  # both come before any text
-                        raise
-                    await asyncio.sleep(pause)
-        raise provider.broken(self.url)
+        settings = {**options, "num_ctx": model.window}  # always the same window: another would reload the model
+        think = settings.pop("think", None)
+        body = {"model": model.name, "messages": list(messages), "stream": True, "options": settings}
+        if think is not None and model.thinks:  # asking a model that cannot is an error
+            body["think"] = think
+        with self.server.plain_errors(model.name):
+            async with aclosing(self.server.lines("api/chat", body)) as lines:
+                async for line in lines:
+                    yield (chunk := _chunk(line))
+                    if chunk.finish:
+                        return
+        raise refusals.broken(self.server.url)
+
+    @asynccontextmanager
+    async def _client(self, model: str = "", patience: float | None = None) -> AsyncIterator["AsyncClient"]:
+        ollama = await asyncio.to_thread(import_module, "ollama")
+        client = ollama.AsyncClient(self.server.url, **self.server.options(patience))
+        if not self.server.key:
+            client._client.headers.pop("authorization", None)  # it would send OLLAMA_API_KEY to any host
+        with self.server.plain_errors(model):
+            try:
+                async with client:
+                    yield client
+            except ollama.ResponseError as error:
+                raise RefusalError(max(error.status_code, 0), str(error.error)) from None
 
     async def pull(self, model: str) -> AsyncGenerator[Progress, None]:
         async with self._client() as client:
@@ -96,7 +97,7 @@ class OllamaProvider:
                     if part.status == "success":
                         return
                     yield Progress(f"Downloading {model}", part.completed or 0, part.total or 0)
-        raise provider.broken(self.url)
+        raise refusals.broken(self.server.url)
 
     async def create(self, model: str, files: Sequence[Path], quantize: str | None = None) -> None:
         async with self._client(patience=1800) as client:
@@ -110,18 +111,24 @@ class OllamaProvider:
                 pass
 
     async def remove(self, model: str) -> None:
-        async with self._client(model, _QUICK) as client:
+        async with self._client(model, QUICK_SECONDS) as client:
             await client.delete(model)
 
 
-def _chunk(part: ollama.ChatResponse) -> Chunk:
-    text, thinking = part.message.content or "", part.message.thinking or ""
-    if not part.done:
+def _chunk(line: str) -> Chunk:
+    part = json.loads(line)
+    if part.get("error"):  # it can come in mid-stream, under HTTP 200
+        raise RefusalError(0, line)
+    message = part.get("message") or {}
+    text, thinking = "" + (message.get("content") or ""), "" + (message.get("thinking") or "")
+    if not part.get("done"):
         return Chunk(text, thinking)
-    stats = {"prompt": part.prompt_eval_count, "tokens": part.eval_count, "seconds": (part.eval_duration or 0) / 1e9}
-    return Chunk(
-        text, thinking, "cut" if part.done_reason == "length" else "done", {k: v for k, v in stats.items() if v}
+    prompt, tokens, duration = (
+        int(part.get(name) or 0) for name in ("prompt_eval_count", "eval_count", "eval_duration")
     )
+    stats = {"prompt": prompt, "tokens": tokens, "seconds": duration / 1e9}
+    finish = "cut" if part.get("done_reason") == "length" else "done"
+    return Chunk(text, thinking, finish, {name: value for name, value in stats.items() if value})
 
 
 def _digest(path: Path) -> str:

@@ -3,144 +3,136 @@
 It uses plain HTTP. The official client adds headers from OPENAI_* variables to requests for any host.
 """
 
-import asyncio
 import json
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from contextlib import aclosing, suppress
+from dataclasses import replace
 from typing import Any
-from urllib.parse import urlsplit
 
-import httpx
-
-from core.models import provider
+from core.errors import ModelError
+from core.models import openai_request, refusals
+from core.models.addresses import is_cloud_name, is_loopback
 from core.models.provider import Chunk, Listed, ModelFacts
+from core.models.refusals import RefusalError
+from core.models.transport import Server
 
-_RETRY_PAUSES = (0.5, 2.0)
-_LONGEST_PAUSE = 10
-_STANDARD_OPTIONS = ("temperature", "top_p", "seed")
-_LOCAL_OPTIONS = ("top_k", "min_p", "repeat_penalty")  # hosted services reject fields that they do not know
-_IMAGE_TYPES = {"/9j/": "jpeg", "R0lG": "gif", "UklG": "webp"}
+# The API has no field for a model's window or for images. These are where each server puts its own.
+_WINDOW = (
+    "max_model_len",  # vLLM
+    "context_length",  # OpenRouter
+    "max_context_length",  # Mistral
+    "context_window",  # Groq
+    "meta.n_ctx",  # llama.cpp
+    "default_generation_settings.n_ctx",  # llama.cpp's /props
+    "loaded_instances.0.config.context_length",  # LM Studio's own list
+)
+_SEES = ("capabilities.vision", "modalities.vision")
+_FAILED = {"content_filter": "its content filter stopped the answer", "error": "the answer failed"}
 
 
 class OpenAIProvider:
-    def __init__(self, url: str, key: str | None = None) -> None:
-        self.url, self._key = url, key
-
-    @asynccontextmanager
-    async def _client(self, patience: float | None = None) -> AsyncIterator[httpx.AsyncClient]:
-        timeout = httpx.Timeout(patience or provider.SILENCE_SECONDS, connect=provider.CONNECT_SECONDS)
-        headers = {"authorization": f"Bearer {self._key}"} if self._key else {}
-        with provider.plain_errors(self.url):
-            async with httpx.AsyncClient(
-                base_url=self.url, headers=headers, timeout=timeout, **provider.transport_options(self.url)
-            ) as client:
-                yield client
+    def __init__(self, server: Server) -> None:
+        self.server = server
+        self._unwanted: set[str] = set()  # optional fields that this server has refused
 
     async def _entries(self) -> list[dict[str, Any]]:
-        async with self._client(15) as client:
-            response = await client.get("models")
-            if not response.is_success:
-                raise self._refusal(response.status_code, response.text, "")
-            listing = response.json()
-            return [
-                {**entry, "id": str(entry["id"])}
-                for entry in (listing if isinstance(listing, list) else listing["data"] or [])
-            ]
+        with self.server.plain_errors():
+            listing = await self.server.get("models")
+            entries = listing if isinstance(listing, list) else listing["data"] or []
+            return [{**entry, "id": str(entry["id"])} for entry in entries]
 
     def _is_remote(self, model: str) -> bool:
-        return provider.is_cloud_name(model) or not provider.is_loopback(self.url)
+        return is_cloud_name(model) or not is_loopback(self.server.url)
 
     async def models(self) -> list[Listed]:
         return [Listed(entry["id"], remote=self._is_remote(entry["id"])) for entry in await self._entries()]
 
     async def facts(self, model: str) -> ModelFacts:
-        """The API has no field for a model's window or for images, so these are the servers' own additions."""
         entry = next((entry for entry in await self._entries() if entry["id"] == model), {})
-        window = entry.get("max_model_len") or entry.get("context_length") or (entry.get("meta") or {}).get("n_ctx")
-        hosted = not provider.is_loopback(self.url) and self.url.startswith("https")
-        return ModelFacts(
-            model, window if isinstance(window, int) else 0, self._is_remote(model), sees=True, hosted=hosted
-        )
+        hosted = not is_loopback(self.server.url) and self.server.url.startswith("https")
+        if not hosted:
+            entry = await self._own_account(model, str(entry.get("owned_by"))) | entry
+        window = next((found for path in _WINDOW if isinstance(found := _at(entry, path), int) and found > 0), 0)
+        inputs = _at(entry, "architecture.input_modalities")
+        blind = False in (_at(entry, path) for path in _SEES) or (isinstance(inputs, list) and "image" not in inputs)
+        return ModelFacts(model, window, self._is_remote(model), sees=not blind, hosted=hosted)
+
+    async def _own_account(self, model: str, owner: str) -> dict[str, Any]:
+        """What llama.cpp or LM Studio says of the model beside this API. Any other server has no such page."""
+        root = replace(self.server, url=self.server.url.removesuffix("/v1"))
+        with suppress(ModelError), root.plain_errors():
+            if owner == "llamacpp":
+                return dict(await root.get("props"))
+            listed = (await root.get("api/v1/models"))["models"]
+            entry: dict[str, Any] = next((entry for entry in listed if entry["key"] == model), {})
+            return {name: entry.get(name) for name in ("loaded_instances", "capabilities")}
+        return {}
 
     async def chat(
         self, model: ModelFacts, messages: Sequence[Mapping[str, Any]], options: Mapping[str, Any]
     ) -> AsyncGenerator[Chunk, None]:
-        body = self._body(model, messages, options)
-        async with self._client() as client:
-            for pause in (*_RETRY_PAUSES, None):
-                async with client.stream("POST", "chat/completions", json=body) as response:
-                    if response.is_success:
-                        async for chunk in self._chunks(response):
+        whole = openai_request.body(self.server.url, model, messages, options)
+        with self.server.plain_errors(model.name):
+            while True:
+                body = {name: value for name, value in whole.items() if name not in self._unwanted}
+                try:
+                    async with aclosing(self._chunks(body)) as chunks:
+                        async for chunk in chunks:
                             yield chunk
-                        return
-                    said = (await response.aread()).decode(errors="replace")
-                asked = response.headers.get("retry-after", "")
-                wait = float(asked) if asked.isdecimal() else pause or 0
-                if (
-                    response.status_code not in (429, 503)
-                    or pause is None
-                    or wait > _LONGEST_PAUSE
-                    or "insufficient_quota" in said
-                ):
-                    raise self._refusal(response.status_code, said, model.name)
-                await asyncio.sleep(wait)
+                    return
+                except RefusalError as refusal:  # a strict server names the field that it does not take
+                    named = {name for name in body if name not in openai_request.NEEDED and name in refusal.body}
+                    if refusal.status not in (400, 422) or not named:
+                        raise
+                    self._unwanted |= named
 
-    def _body(
-        self, model: ModelFacts, messages: Sequence[Mapping[str, Any]], options: Mapping[str, Any]
-    ) -> dict[str, Any]:
-        known = _STANDARD_OPTIONS + (() if model.hosted else _LOCAL_OPTIONS)
-        body = {
-            "model": model.name,
-            "messages": list(map(_message, messages)),
-            "stream": True,
-            "stream_options": {"include_usage": True},
-        }
-        body |= {name: value for name, value in options.items() if name in known}
-        limit = options.get("num_predict", 0 if model.hosted else model.window // 2)
-        field = "max_completion_tokens" if urlsplit(self.url).hostname == "api.openai.com" else "max_tokens"
-        return body | ({field: limit} if limit > 0 else {})
-
-    async def _chunks(self, response: httpx.Response) -> AsyncIterator[Chunk]:
-        finish, stats, is_stream = "", {}, False
-        async for line in response.aiter_lines():
-            if not line.startswith("data:"):
-                continue
-            is_stream = True
-            if line[5:].strip() == "[DONE]":
-                finish = finish or "done"
-                break
-            event = json.loads(line[5:])
-            if event.get("error"):
-                raise self._refusal(0, line[5:], "")
-            if usage := event.get("usage"):
-                stats = {"prompt": usage.get("prompt_tokens", 0), "tokens": usage.get("completion_tokens", 0)}
-            for choice in (event.get("choices") or [])[:1]:
-                delta = choice.get("delta") or {}
-                yield Chunk(
-                    "" + (delta.get("content") or ""),
-                    "" + (delta.get("reasoning_content") or delta.get("reasoning") or ""),
-                )
-                if reason := choice.get("finish_reason"):
-                    finish = "cut" if reason == "length" else "done"
+    async def _chunks(self, body: dict[str, Any]) -> AsyncGenerator[Chunk, None]:
+        finish, stats, is_stream, other = "", {}, False, ""
+        async with aclosing(self.server.lines("chat/completions", body)) as lines:
+            async for line in lines:
+                field, _, value = line.partition(":")
+                if field == "error":
+                    raise RefusalError(0, value)
+                if field != "data":
+                    other = (other + line)[:10_000]
+                    continue
+                is_stream = True
+                if value.strip() == "[DONE]":
+                    finish = finish or "done"
+                    break
+                event = json.loads(value)
+                if usage := event.get("usage"):
+                    stats = {"prompt": usage.get("prompt_tokens"), "tokens": usage.get("completion_tokens")}
+                choice = (event.get("choices") or [{}])[0]
+                yield _chunk(choice.get("delta") or {})
+                reason = choice.get("finish_reason")
+                if error := event.get("error") or _at(event, "x_groq.error") or _FAILED.get(reason):
+                    raise RefusalError(0, json.dumps(error))
+                finish = "cut" if reason in ("length", "model_length") else "done" if reason else finish
+        if not is_stream:  # some send an error as plain JSON, under HTTP 200
+            raise RefusalError(0, other) if json.loads(other).get("error") else refusals.nonsense(self.server.url)
         if not finish:
-            raise provider.broken(self.url) if is_stream else provider.nonsense(self.url)
-        yield Chunk(finish=finish, stats=stats)
-
-    def _refusal(self, status: int, said: str, model: str) -> Exception:
-        try:
-            error = json.loads(said)["error"]
-            said = str(error["message"] if isinstance(error, dict) else error)
-        except (ValueError, KeyError, TypeError):
-            pass
-        return provider.refusal(self.url, status, said, model, self._key)
+            raise refusals.broken(self.server.url)
+        yield Chunk(finish=finish, stats={name: int(count) for name, count in stats.items() if count})
 
 
-def _message(message: Mapping[str, Any]) -> dict[str, Any]:
-    images = [
-        {"type": "image_url", "image_url": {"url": f"data:image/{_IMAGE_TYPES.get(image[:4], 'png')};base64,{image}"}}
-        for image in message.get("images", [])
-    ]
-    return {
-        "role": message["role"],
-        "content": [{"type": "text", "text": message["content"]}, *images] if images else message["content"],
-    }
+def _chunk(delta: Mapping[str, Any]) -> Chunk:
+    content = delta.get("content") or delta.get("refusal")
+    thinking = _text(delta.get("reasoning_content") or delta.get("reasoning"))
+    if isinstance(content, list):
+        thinking += "".join(_text(part.get("thinking")) for part in content)
+    return Chunk(_text(content), thinking)
+
+
+def _text(content: Any) -> str:
+    """A string, or a list of typed parts."""
+    return "".join(part.get("text") or "" for part in content) if isinstance(content, list) else "" + (content or "")
+
+
+def _at(value: Any, path: str) -> Any:
+    try:
+        for step in path.split("."):
+            value = value[int(step) if step.isdecimal() else step]
+    except (LookupError, TypeError):
+        return None
+    return value

@@ -17,22 +17,22 @@ OPTIONS: dict[str, type] = {
     "num_predict": int,
     "think": bool,
 }
-_SWITCH = {"on": True, "true": True, "off": False, "false": False}
+_THINK = {"on": True, "true": True, "off": False, "false": False, "low": "low", "medium": "medium", "high": "high"}
 
 
 def parse_options(text: str) -> dict[str, Any]:
-    options = {}
+    options: dict[str, Any] = {}
     for pair in re.sub(r"\s*=\s*", "=", text).split():
         name, _, value = pair.rstrip(",").partition("=")
         if name not in OPTIONS:
             raise HeedfulError(f"There is no model option {name!r}. Use NAME=VALUE with: {', '.join(OPTIONS)}.")
         kind = OPTIONS[name]
         try:
-            options[name] = _SWITCH[value.lower()] if kind is bool else kind(value)
-            if not math.isfinite(options[name]):
+            options[name] = _THINK[value.lower()] if kind is bool else kind(value)
+            if kind is not bool and not math.isfinite(kind(value)):
                 raise ValueError(value)
         except (KeyError, ValueError, OverflowError):
-            wanted = {bool: "on or off", int: "a whole number", float: "a number, such as 0.7"}[kind]
+            wanted = {bool: "on, off, low, medium or high", int: "a whole number", float: "a number, such as 0.7"}[kind]
             raise HeedfulError(f"{name} cannot be {value!r}. Give it {wanted}.") from None
     return options
 

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from core.errors import ModelError, NoModelError
 from core.models import endpoints
-from core.models.provider import Chunk, Listed, ModelFacts, Provider, is_cloud_name, is_loopback, unreachable
+from core.models.addresses import is_cloud_name, is_loopback
+from core.models.provider import Chunk, Listed, ModelFacts, Provider
+from core.models.refusals import unreachable
 from core.models.server import LocalServer
 from core.models.thinking import ThinkingSplitter
 from core.store.database import get_state, set_state
@@ -40,9 +42,10 @@ class Models:
         if url is None:
             raise unreachable(self.server.url)
         from core.models.ollama_provider import OllamaProvider
+        from core.models.transport import Server
 
         endpoint = endpoints.Endpoint(endpoints.LOCAL, "ollama", self.server.url)
-        return OllamaProvider(url, None if is_loopback(url) else endpoint.key())
+        return OllamaProvider(Server(url, None if is_loopback(url) else endpoint.key(), is_own=True))
 
     async def provider(self, name: str, *, start: bool = True) -> Provider:
         """`name` is empty for this machine's Ollama."""
@@ -116,12 +119,14 @@ class Models:
             except (ModelError, TimeoutError):
                 pass
         known = ModelFacts(**get_state(f"model:{name}", {"name": name, "window": 0}))
-        return self._within_window(replace(known, remote=remote or known.remote))
+        return self._within_window(
+            replace(known, remote=remote or known.remote, hosted=known.hosted or is_cloud_name(model))
+        )
 
     def _within_window(self, facts: ModelFacts) -> ModelFacts:
         """The setting is there to spare this machine's memory, so a hosted model may go beyond it."""
         limit = self.home.settings.number("context-window")
-        if facts.remote and (is_cloud_name(facts.name) or facts.hosted):
+        if facts.hosted:
             limit = max(limit, _HOSTED_WINDOW)
         return replace(facts, window=min(facts.window or limit, limit))
 

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 from core import paths
 from core.errors import NoModelError
 from core.models import keeper
-from core.models.provider import is_loopback, ollama_url
+from core.models.addresses import is_loopback, ollama_url
 from core.store.database import exclusive
 
 _START_SECONDS = 40

@@ -14,8 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import HeedfulError
-from core.models import endpoints, keys, ollama_provider, openai_provider, provider, setup
-from core.models.provider import Chunk, ollama_url
+from core.models import endpoints, keys, provider, setup, transport
+from core.models.addresses import is_cloud_name, ollama_url
+from core.models.provider import Chunk
 from core.models.thinking import ThinkingSplitter
 from tests.support.cli import PROGRAM, files_holding, free_address, run_program
 from tests.support.server import DIE, HANG
@@ -25,8 +26,7 @@ KEY = "made-up-key-0001"
 
 @pytest.fixture(params=["ollama", "openai"])
 def ask(request, cli, server, monkeypatch):
-    for module in (ollama_provider, openai_provider):
-        monkeypatch.setattr(module, "_RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr(transport, "RETRY_PAUSES", (0, 0))
     cli("provider", "add", "own", server.url, "--kind", request.param)
     return lambda text="hello", *options: cli.raw("ask", "--model", "scripted@own", *options, text)
 
@@ -52,7 +52,7 @@ def test_an_answer_is_streamed_and_stored(ask, cli):
 def test_a_stream_that_fails_keeps_the_message_the_memory_and_the_partial_answer(
     ask, cli, server, monkeypatch, ending, said
 ):
-    monkeypatch.setattr(provider, "SILENCE_SECONDS", 1 if HANG in ending else 30)
+    monkeypatch.setattr(transport, "SILENCE_SECONDS", 1 if HANG in ending else 30)
     server.say("The first half", *ending, done=False)
     reply = ask("The launch is on 3 May")
     assert said in reply["error"] and reply["answer"] == "The first half" and reply["notes"][0]["type"] == "remembered"
@@ -61,12 +61,57 @@ def test_a_stream_that_fails_keeps_the_message_the_memory_and_the_partial_answer
 
 @pytest.mark.parametrize(
     ("status", "said", "tries"),
-    [(401, "API key", 1), (404, "no model called", 1), (429, "busy", 3), (503, "busy", 3), (500, "oh dear", 1)],
+    [
+        (307, "redirects", 1),
+        (401, "API key", 1),
+        (402, "out of credit (402): oh dear", 1),
+        (403, "does not allow that (403): oh dear", 1),
+        (404, "cannot serve scripted (404): oh dear", 1),
+        (429, "busy", 3),
+        (500, "oh dear", 1),
+        (502, "oh dear", 3),
+        (503, "busy", 3),
+    ],
 )
 def test_each_refusal_names_the_next_step_and_only_a_busy_server_is_retried(ask, server, status, said, tries):
     for _ in range(3):
         server.say("oh dear", status=status)
     assert said in ask()["error"] and len(server.chats) == tries
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "headers", "said"),
+    [
+        (429, {"error": {"message": "Pay up", "code": "insufficient_quota"}}, {}, "out of credit (429): Pay up."),
+        (429, "later", {"retry-after": "30.5"}, "busy"),
+        (429, "later", {"retry-after-ms": "30000"}, "busy"),
+        (400, [{"error": {"code": 400, "message": "In a list"}}], {}, "reported: In a list."),
+        (400, {"object": "error", "message": "At the top"}, {}, "reported: At the top."),
+        (400, {"error": {"message": "It exceeds the context size"}}, {}, "context-window setting"),
+        (401, {"error": "unauthorized", "signin_url": "https://example.invalid"}, {}, "ollama signin"),
+    ],
+)
+def test_a_refusal_that_waiting_will_not_mend_is_read_and_not_retried(ask, server, status, body, headers, said):
+    server.say(body, status=status, headers=headers)
+    assert said in ask()["error"] and len(server.chats) == 1
+
+
+def test_a_unicode_line_break_in_an_answer_is_only_text(ask, server):
+    server.say("one\u2028two\x85three")
+    assert ask()["answer"] == "one\u2028two\x85three"
+
+
+def test_the_prompt_and_the_longest_answer_fit_the_window_together(ask, cli, server):
+    text = "word " * 2500
+    ask(text)
+    limit = server.chats[0].get("max_tokens") or server.chats[0]["options"]["num_predict"]
+    assert 1024 <= limit <= 4096 - 2500
+
+
+def test_a_cloud_model_is_known_by_its_tag_and_has_a_hosts_window(cli, server):
+    assert [is_cloud_name(name) for name in ("a:cloud", "a:7b-cloud", "my-cloud")] == [True, True, False]
+    server.models["relayed:latest"] = {"remote_host": "elsewhere", "model_info": {"x.context_length": 100_000}}
+    assert asyncio.run(cli.home.models.ready("relayed")).window == 32_768
 
 
 def test_a_retry_can_succeed(ask, server):
@@ -110,7 +155,9 @@ def test_a_model_that_cannot_see_or_think_is_not_asked_to(cli, server, tmp_path)
     cli("world", "set", "General", "options", "think=on")
     for model in ("scripted", "wise"):
         cli("ask", "--model", model, "hello")
-    assert [request.get("think") for request in server.chats] == [None, True]
+    cli("world", "set", "General", "options", "think=low")
+    cli("ask", "--model", "wise", "hello")
+    assert [request.get("think") for request in server.chats] == [None, True, "low"]
 
 
 def test_a_stopped_server_and_a_missing_model_each_name_the_next_step(cli, server):

@@ -17,6 +17,7 @@ class Reply:
     pieces: list = field(default_factory=lambda: ["Very ", "well."])
     status: int = 200
     done: bool = True
+    headers: dict = field(default_factory=dict)
 
 
 class ScriptedServer(ThreadingHTTPServer):
@@ -26,6 +27,7 @@ class ScriptedServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.models = {"scripted:latest": {}}
+        self.pages = {}
         self.replies = []
         self.chats = []
         self.seen = []
@@ -59,12 +61,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.seen.append((self.path, dict(self.headers)))
         models = self.server.models
-        self._json(
-            {
-                "models": [{"name": name, "size": 10**8, **more} for name, more in models.items()],
-                "data": [{"id": name} for name in models],
-            }
-        )
+        listing = {
+            "models": [{"name": name, "size": 10**8, **more} for name, more in models.items()],
+            "data": [{"id": name, **more} for name, more in models.items()],
+        }
+        self._json(self.server.pages.get(self.path, listing))
 
     def do_DELETE(self):
         name = self._body()["model"]
@@ -93,15 +94,21 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.asked_at = time.perf_counter()
             self.server.asked.set()
             reply = self.server.replies.pop(0) if self.server.replies else Reply()
-            self._stream(reply) if reply.status == 200 else self._json({"error": "".join(reply.pieces)}, reply.status)
+            if reply.status == 200:
+                self._stream(reply)
+            else:
+                said = reply.pieces[0] if reply.pieces else ""
+                self._json({"error": said} if isinstance(said, str) else said, reply.status, reply.headers)
 
     def _body(self):
         self.server.seen.append((self.path, dict(self.headers)))
         return json.loads(self.rfile.read(int(self.headers["content-length"])))
 
-    def _json(self, value, status=200):
+    def _json(self, value, status=200, headers=None):
         data = json.dumps(value).encode()
         self.send_response(status)
+        for name, header in (headers or {}).items():
+            self.send_header(name, header)
         self.send_header("content-length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)
@@ -148,6 +155,10 @@ class _Handler(BaseHTTPRequestHandler):
                 if is_openai
                 else {"message": {"role": "assistant", "content": piece}, "done": False}
             )
-        line = piece if isinstance(piece, bytes) else b"data: " * is_openai + json.dumps(piece).encode()
+        line = (
+            piece
+            if isinstance(piece, bytes)
+            else b"data: " * is_openai + json.dumps(piece, ensure_ascii=False).encode(errors="backslashreplace")
+        )
         line += b"\n\n" if is_openai else b"\n"
         self.wfile.write(b"%x\r\n%s\r\n" % (len(line), line))
