@@ -6,7 +6,7 @@ from typing import Any
 from core import limits
 from core.errors import HeedfulError, NotFoundError
 from core.memory.reader import Reader
-from core.recall.passages import may_travel
+from core.recall.travel import may_travel
 from core.store.database import scrub, transaction
 from core.store.tables import AdvisorRow, LessonRow, MessageRow
 from core.text import fold, one_line, storable

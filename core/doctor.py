@@ -11,8 +11,7 @@ from core.errors import HeedfulError
 from core.faults import damaged_store, explain
 from core.home import Home
 from core.learning.trainer import LEARNERS
-from core.memory import writer
-from core.memory.actions import encode_waiting
+from core.memory import indexing
 from core.models import encoder_files, endpoints, keys
 from core.quiet import queue
 from core.recall import keywords
@@ -128,14 +127,13 @@ def rebuild_all(home: Home) -> None:
         SnapshotRow.delete().execute()
         for index in ("memory_words", "message_words"):
             db.execute_sql(f"INSERT INTO {index}({index}) VALUES ('rebuild')")
-        for id, *said in list(
-            MessageRow.select(MessageRow.id, MessageRow.role, MessageRow.text, MessageRow.copied).tuples()
-        ):
+        row = MessageRow
+        for id, *said in list(row.select(row.id, row.role, row.text, row.copied, row.has_secret).tuples()):
             keywords.store("message_words", id, searchable(*said))
         for id, text, kind in list(MemoryRow.select(MemoryRow.id, MemoryRow.text, MemoryRow.kind).tuples()):
-            writer.index_words(id, text, kind)
-            writer.set_vectors(id, text, "", b"")
-    while encode_waiting(home):
+            indexing.index_words(id, text, kind)
+            indexing.set_vectors(id, text, "", b"")
+    while indexing.encode_waiting(home.encoder):
         pass
 
 

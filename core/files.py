@@ -1,9 +1,11 @@
 """Reading files as people save them, and writing them so that a crash leaves the old or the new."""
 
 import codecs
+import fcntl
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from core.errors import HeedfulError
@@ -48,12 +50,28 @@ def new_file(path: Path) -> Path:
 
 def write_atomically(path: Path, text: str | Iterable[str]) -> None:
     """The file is readable by its owner only."""
+    path = path.resolve()  # a link stays a link, and its target may be on another disk
     handle, name = tempfile.mkstemp(dir=path.parent, prefix=".heedful-", suffix=".tmp")
     try:
         with os.fdopen(handle, "w", encoding="utf-8", newline="\n") as file:
             file.writelines([text] if isinstance(text, str) else text)
             file.flush()
             os.fsync(file.fileno())
-        Path(name).replace(path.resolve())
+        Path(name).replace(path)
     finally:
         Path(name).unlink(missing_ok=True)
+
+
+@contextmanager
+def exclusive(path: Path, *, wait: bool = True) -> Iterator[bool]:
+    """A lock between processes, which the system lets go of if its holder dies. Yields whether it was got."""
+    handle = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        except BlockingIOError:
+            yield False
+        else:
+            yield True
+    finally:
+        os.close(handle)

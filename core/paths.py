@@ -6,6 +6,7 @@ from pathlib import Path
 import platformdirs
 
 SETTINGS_FILE = "settings.toml"
+SYNC_LOCK = ".sync.lock"
 
 
 def home_folder() -> Path:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from learners import secret_words
@@ -91,6 +92,11 @@ _REACH = 240
 
 def find_secrets(text: str) -> list[Range]:
     """Sorted ranges that do not overlap."""
+    return list(_find(text))
+
+
+@lru_cache(maxsize=8)  # every step of a turn guards itself, so the same text is asked about many times
+def _find(text: str) -> list[Range]:
     if not text.isascii():  # wide digits and odd spaces must not hide one; lengths stay the same
         text = "".join(_plain(character) for character in text)
     merged: list[Range] = []
@@ -110,6 +116,21 @@ def has_secret(text: str) -> bool:
 def mask(text: str) -> str:
     edges = [0, *(edge for found in find_secrets(text) for edge in found), len(text)]
     return MASK.join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+
+def cover(text: str) -> str:
+    """Masks, and keeps every other word in its place. Do it before cutting a text up, which can part a secret from the
+    words that give it away."""
+    edges = [0, *(edge for found in find_secrets(text) for edge in found), len(text)]
+    return "".join("•" * (b - a) if n % 2 else text[a:b] for n, (a, b) in enumerate(pairwise(edges)))
+
+
+def is_masked(text: str) -> bool:
+    return MASK[:3] in text
+
+
+def secrets_in(text: str) -> list[str]:
+    return [text[start:end] for start, end in find_secrets(text)]
 
 
 def _plain(character: str) -> str:

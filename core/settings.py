@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from core.errors import HeedfulError
-from core.files import decode, write_atomically
+from core.files import decode, exclusive, write_atomically
 
 SWITCH = ("on", "off")
 
@@ -75,6 +75,9 @@ class Settings:
         except HeedfulError as error:
             raise HeedfulError(f"In {self.path}: {error}") from None
 
+    def is_set(self, key: str) -> bool:
+        return key in self._current()
+
     def is_on(self, key: str) -> bool:
         return self.get(key) == "on"
 
@@ -100,15 +103,16 @@ class Settings:
     def _write(self, table: str | None, key: str, value: object) -> None:
         import tomlkit  # keeps the user's comments; slower to load than the reader
 
-        self._current()  # a broken file is reported, never overwritten
-        document = tomlkit.parse(self._text())
-        target = document.setdefault(table, tomlkit.table()) if table else document
-        if value is None:
-            target.pop(key, None)
-        else:
-            target[key] = value
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(self.path, tomlkit.dumps(document))
+        with exclusive(self.path.with_name(".settings.lock")):
+            self._current()  # a broken file is reported, never overwritten
+            document = tomlkit.parse(self._text())
+            target = document.setdefault(table, tomlkit.table()) if table else document
+            if value is None:
+                target.pop(key, None)
+            else:
+                target[key] = value
+            write_atomically(self.path, tomlkit.dumps(document))
 
     def _text(self) -> str:
         return decode(self.path.read_bytes()) if self.path.exists() else ""

@@ -1,7 +1,7 @@
 """ "Sorry, I meant Tuesday": a new value for what was just remembered, given with nothing else."""
 
 import re
-from datetime import date
+from datetime import datetime
 
 from core.capture import dates
 from core.capture.candidates import Candidate, finished
@@ -23,7 +23,7 @@ _VALUES = [
 ]
 
 
-def amended(text: str, just_said: list[Card], said: date) -> tuple[Candidate, Card] | None:
+def amended(text: str, just_said: list[Card], said: datetime) -> tuple[Candidate, Card] | None:
     """Only when exactly one value of the same sort could be meant."""
     match = _AMENDS.match(text.strip()) if len(text) < 80 else None
     sort = next((pattern for pattern in _VALUES if match and pattern.fullmatch(match[1])), None)
@@ -34,6 +34,6 @@ def amended(text: str, just_said: list[Card], said: date) -> tuple[Candidate, Ca
         return None
     card, old = places[0]
     words = old.string[: old.start()] + match[1] + old.string[old.end() :]
-    return finished(
-        Candidate(words, text.strip(), Span(0, len(text)), card.kind, False, 1, False, naming=card.quote), said
-    ), card
+    candidate = Candidate(words, text.strip(), Span(0, len(text)), card.kind, False, 1, False, naming=card.quote)
+    is_a_day = sort in _VALUES[:2]  # if not, its "tomorrow" still counts from when it was first said
+    return finished(candidate, said.date() if is_a_day else card.created_at.astimezone(said.tzinfo).date()), card

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from core.capture import dates
-from core.secrets import MASK, find_secrets, has_secret
+from core.secrets import find_secrets, has_secret, is_masked
 from learners import facts
 from learners.clauses import MAX_SENTENCES, Clause, Cutter, Span, sentence_spans
 from learners.encoder import Encoder
@@ -59,7 +59,7 @@ def find_candidates(
     for clause, judgement in zip(clauses, facts.judge(text, clauses, encoder), strict=True):
         sentence = clause.sentence.span
         # A secret's edges are uncertain, so its whole sentence stays out.
-        if sentence.start >= fantasy or MASK in sentence.of(text) or any(map(sentence.overlap, secrets)):
+        if sentence.start >= fantasy or is_masked(sentence.of(text)) or any(map(sentence.overlap, secrets)):
             continue
         if _is_question(text, clause, judgement.confidence):
             continue

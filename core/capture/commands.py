@@ -38,7 +38,11 @@ class Command:
     verb: Literal["remember", "forget", "recall"]
     subject: Span  # empty for a bare "remember that"
     span: Span
-    certain: bool = True  # "forget the budget" may be only a figure of speech
+    certain: bool = True  # "forget the budget, let's talk design" may be only a figure of speech
+
+
+def is_slash_command(text: str) -> bool:
+    return bool(_SLASH.match(text))
 
 
 def find_commands(text: str) -> list[Command]:

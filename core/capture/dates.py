@@ -148,11 +148,6 @@ def _absolute(text: str) -> list[re.Match[str]]:
     return sorted((match for pattern in _ABSOLUTE for match in pattern.finditer(text)), key=re.Match.start)
 
 
-def calendar_days(text: str) -> set[tuple[int, int]]:
-    """The month and day of each date that the text spells out."""
-    return {(_month(match), int(match["day"])) for match in _absolute(text)}
-
-
 def _month(match: re.Match[str]) -> int:
     month = match["month"].casefold()
     return int(month) if month.isdigit() else next((n for n, m in enumerate(_MONTHS, 1) if m[:3] == month[:3]), 0)

@@ -14,7 +14,7 @@ from core.chat.notes import Note, NoteType
 from core.home import Home
 from core.learning import kept
 from core.memory import actions, cards, writer
-from core.memory.model import Card, Draft, Evidence, State
+from core.memory.model import NAMES_WHO, Card, Draft, Evidence, State
 from core.memory.reader import Reader, reader_for
 from core.memory.wording import describe
 from core.quiet import queue
@@ -23,7 +23,7 @@ from core.text import fold
 
 def with_naming(evidence: Evidence, naming: str) -> tuple[Evidence, ...]:
     """A name that was put in for "she" needs its own words as support."""
-    return (evidence, replace(evidence, quote=naming, source=writer.NAMES_WHO)) if naming else (evidence,)
+    return (evidence, replace(evidence, quote=naming, source=NAMES_WHO)) if naming else (evidence,)
 
 
 @dataclass
@@ -61,7 +61,7 @@ class Filing:
             [worlds.ABOUT_YOU] if personal and about_you_open else [id for id in own if id != worlds.ABOUT_YOU]
         )
         if not targets:
-            return []
+            return [Note(NoteType.NOTICE, "Not remembered: this chat's World is archived.")] * candidate.explicit
         case = Case(
             confidence=candidate.confidence,
             wanted=kept.wanted(self.home, candidate),
@@ -99,8 +99,7 @@ class Filing:
 
     def _is_newer(self, card: Card) -> bool:
         """An edited or back-dated message must not overwrite, unasked, what was said after it."""
-        said = cards.evidence(card.id)[0]
-        return (said.at, said.message_id or 0) > (self.message.created_at, self.message.id)
+        return cards.first_said(card.id) > (self.message.created_at, self.message.id)
 
     def _repeat(self, candidate: Candidate, card: Card) -> list[Note]:
         if candidate.confidence < policy.ASK_FROM / 3 and not candidate.explicit:

@@ -8,10 +8,10 @@ from core.capture.dates import unanchored
 from core.memory import cards, reader
 from core.memory.model import Card
 from core.memory.reader import Reader
-from core.memory.writer import fingerprint
 from core.recall.index import VectorIndex
 from core.recall.search import search
 from core.store.tables import MemoryRow
+from core.text import fingerprint
 from learners import replacement
 from learners.encoder import Encoder
 from learners.facts import is_latin

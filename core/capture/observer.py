@@ -47,10 +47,13 @@ def observe(home: Home, conversation: Conversation, message: Message, pastes: Se
 
 
 def _commands(text: str, ranges: Sequence[pasted.Range]) -> list[Command]:
-    """Pasted material gives no orders."""
-    head = text[: 2 * limits.MEMORY_CHARACTERS]
-    found = find_commands(head)
-    return [c for c in found if c.span.start == 0 or not any(start <= c.span.start < end for start, end in ranges)][:20]
+    """Pasted material gives no orders. A long text that opens with "remember" is taken to be the user's own."""
+    return [
+        command
+        for command in find_commands(text[: 2 * limits.MEMORY_CHARACTERS])
+        if (command.span.start == 0 and (command.verb == "remember" or text.startswith("/")))
+        or not any(start <= command.span.start < end for start, end in ranges)
+    ][:20]
 
 
 def _secret_notes(text: str) -> list[Note]:
@@ -70,7 +73,7 @@ def _read_own_words(filing: Filing, conversation: Conversation, text: str) -> li
         just_said = reader.among(
             filing.reader, (n.memory.id for n in notes.of_messages([previous.id])[previous.id] if n.memory)
         )
-        if amendment := amended(text, just_said, message.created_at.date()):
+        if amendment := amended(text, just_said, message.created_at):
             return filing.file(amendment[0], Match(replaces=(amendment[1],)))
     candidates = find_candidates(
         text, clauses, message.created_at.date(), home.encoder, mask(previous.text[-600:]) if previous else ""

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from core.secrets import cover
+
 LONG_MESSAGE = 1500
 _SHORT_PARAGRAPH = 400
 
@@ -61,7 +63,7 @@ def _bulk(text: str) -> Iterator[Range]:
 
 def without(text: str, ranges: Sequence[Range]) -> str:
     """The ranges become blank, so that every other word keeps its place."""
-    pieces, at = [], 0
+    text, pieces, at = cover(text), [], 0
     for start, end in sorted(ranges):
         if end > at:
             start = max(start, at)
@@ -72,7 +74,7 @@ def without(text: str, ranges: Sequence[Range]) -> str:
 
 def only(text: str, ranges: Sequence[Range]) -> str:
     """The pasted prose, without code or the marks that set it off."""
-    pieces, at = [], 0
+    text, pieces, at = cover(text), [], 0
     for start, end in sorted(ranges):
         piece, at = text[max(start, at) : end].strip(), max(at, end)
         if not re.match(r"(?:```|~~~)\w", piece):

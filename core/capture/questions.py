@@ -75,11 +75,7 @@ def _remember(settings: Settings, chat: Chat, note: Note, draft: Draft, *, repla
         if card.state is State.MEMORY and (cards.evidence(card.id)[0].message_id or 0) > note.message_id
     ]
     old += [card.id for card in since if card not in later]
-    if id := actions.stored_copy(note.text, scopes):
-        writer.add_evidence(id, draft.evidence[0])
-        writer.remember(id, scopes)
-    else:
-        id = writer.create(draft, dict.fromkeys(scopes, State.MEMORY))
+    id = actions.keep(draft, scopes)
     writer.outdate(id, [other for other in old if other != id], [*chat.world_ids, *about_you])
     notes.close(note.id, id)
     notes.link(note.id, cards.replaced_by(id))

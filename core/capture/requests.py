@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from core import limits
-from core.capture.candidates import Candidate, finished, resolved
+from core.capture import pasted
+from core.capture.candidates import Candidate, find_candidates, finished, resolved
 from core.capture.commands import Command
 from core.capture.filing import Filing
+from core.capture.policy import REMEMBER_FROM
 from core.chat.conversation import Conversation
 from core.chat.notes import Note, NoteType
 from core.errors import RefusedError
@@ -13,12 +15,15 @@ from core.memory import cards, reader, writer
 from core.memory.model import Draft, State
 from core.memory.reader import Reader
 from core.memory.wording import check, describe
+from core.recall import keywords
 from core.recall.search import search
 from core.secrets import MASK, find_secrets, mask
 from core.store.tables import MemoryRow, MessageRow
 from learners import facts
 from learners.clauses import Cutter, Span, sentence_spans
 
+FORGOTTEN = "You asked to forget it"
+OUTCOME = "An outcome of a Scenario"
 _LISTED = 8
 _ABOUT_ME = ("me", "myself")
 
@@ -58,9 +63,12 @@ def _remember(filing: Filing, command: Command) -> list[Note]:
     if any(command.span.overlap(Span(*secret)) for secret in find_secrets(text)) or MASK in command.span.of(text):
         return []  # the note about the secret says why
     try:
-        runs_on = len(text) - command.subject.start > limits.MEMORY_CHARACTERS
-        check(text[command.subject.start :] if runs_on else command.subject.of(text))
+        paragraph = text[command.subject.start :].partition("\n")[0]  # refused whole, rather than cut to one sentence
+        is_long = max(len(paragraph), len(command.subject.of(text))) > limits.MEMORY_CHARACTERS
+        check(text[command.subject.start :] if is_long else command.subject.of(text))
         quote = _without_request(filing, command.subject.of(text))
+        if not filing.chat.scenario and (several := _separate_facts(filing, quote)):
+            return [note for candidate in several for note in filing.file(candidate)]
         judgement = facts.judge(quote, [clause := facts.whole_clause(quote, home.encoder)], home.encoder)[0]
         known = facts.in_depth(clause) and judgement.confidence >= 0.1
         kind, personal = (judgement.kind, judgement.personal) if known else ("fact", False)
@@ -73,8 +81,22 @@ def _remember(filing: Filing, command: Command) -> list[Note]:
         draft = Draft(describe(candidate.text, said, home.encoder, kind), "scenario", (filing.evidence(quote),))
     except RefusedError as error:
         return _notice(f"Not remembered. {error}")
-    id = writer.create(draft, dict.fromkeys(filing.chat.world_ids, State.SET_ASIDE), reason="An outcome of a Scenario")
+    id = writer.create(draft, dict.fromkeys(filing.chat.world_ids, State.SET_ASIDE), reason=OUTCOME)
     return [Note(NoteType.SET_ASIDE, candidate.text, quote, cards.get(id), reason="scenario")]
+
+
+def _separate_facts(filing: Filing, text: str) -> list[Candidate]:
+    """Two or more plain facts that make up the whole text between them. Otherwise it is kept in one piece."""
+    encoder = filing.home.encoder
+    found = (
+        find_candidates(text, Cutter(encoder).cut(text), filing.message.created_at.date(), encoder)
+        if len(text) < 400
+        else []
+    )
+    are_plain = all(fact.confidence >= REMEMBER_FROM and fact.clear and len(fact.quote.split()) >= 4 for fact in found)
+    left_over = pasted.without(text, [(fact.span.start, fact.span.end) for fact in found])
+    is_whole = set(keywords.words(left_over)) <= {"and", "that", "also"}
+    return [replace(fact, explicit=True) for fact in found] if len(found) > 1 and are_plain and is_whole else []
 
 
 def _without_request(filing: Filing, text: str) -> str:
@@ -97,7 +119,7 @@ def _forget(filing: Filing, command: Command) -> list[Note]:
     strong = [hit.id for hit in hits if hit.coverage >= 0.99 or (hit.similarity >= 0.8 and hit.coverage >= 0.5)]
     quote = mask(command.span.of(filing.message.text))[:500]
     if len(strong) == 1 and command.certain:
-        writer.set_aside(strong[0], own, "You asked to forget it")
+        writer.set_aside(strong[0], own, FORGOTTEN)
         card = cards.get(strong[0])
         return [Note(NoteType.SET_ASIDE, card.text, quote, card, reason="forgotten")]
     near = [hit.id for hit in hits if hit.similarity + 0.4 * hit.coverage >= 0.5 and command.certain]

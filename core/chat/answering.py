@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 
@@ -23,7 +23,9 @@ from core.text import storable
 _SAVE_EVERY_SECONDS = 2
 
 
-async def answer(home: Home, conversation: Conversation, message: Message) -> AsyncGenerator[Event, None]:
+async def answer(
+    home: Home, conversation: Conversation, message: Message, former: Sequence[int] = ()
+) -> AsyncGenerator[Event, None]:
     """Cancelling it stops the model and keeps the partial answer."""
     try:
         model = await home.models.ready(conversation.chat.model)
@@ -35,7 +37,7 @@ async def answer(home: Home, conversation: Conversation, message: Message) -> As
         yield Failed(ModelError(asked.context.problem))
         return
     yield asked
-    draft, failure = _Draft(conversation, asked.context), None
+    draft, failure = _Draft(conversation, asked.context, former), None
     try:
         async with aclosing(home.models.stream(model, asked.context.messages, asked.context.options)) as chunks:
             async for chunk in chunks:
@@ -79,8 +81,8 @@ def _matching(home: Home, conversation: Conversation, message: Message) -> tuple
 
 
 class _Draft:
-    def __init__(self, conversation: Conversation, context: Context) -> None:
-        self._conversation, self._context = conversation, context
+    def __init__(self, conversation: Conversation, context: Context, former: Sequence[int]) -> None:
+        self._conversation, self._context, self._former = conversation, context, former
         stats = {"context": context.tokens, "window": context.model.window}
         self.message = Message("assistant", "", model=context.model.name, status="partial", stats=stats)
         self._saved_at = self._started_at = 0.0
@@ -105,6 +107,7 @@ class _Draft:
             self._conversation.save(self.message)
         elif self.message.text or self.message.thinking:
             with transaction():
+                self._conversation.remove(self._former)
                 id = self._conversation.add(self.message).id
                 self._conversation.record_usage(id, [pick.card.id for pick in self._context.memories])
             self.message = replace(self.message, id=id)

@@ -13,12 +13,12 @@ from core.store.tables import CorrectionRow, EvidenceRow, ExampleRow, LessonRow,
 
 
 def rewind(conversation: Conversation) -> Heard:
-    """Drops the last answer, so that its message can be answered again."""
+    """The last message, to be answered again."""
     message = conversation.last("user")
     if message is None:
         raise HeedfulError("There is nothing to answer again yet.")
-    conversation.remove([entry.id for entry in conversation.outline() if entry.id > message.id])
-    return Heard(message, () if conversation.chat.temporary else tuple(notes.of_messages([message.id])[message.id]))
+    said = () if conversation.chat.temporary else tuple(notes.of_messages([message.id])[message.id])
+    return Heard(message, said, tuple(answer.id for answer in conversation.messages(first=message.id + 1)))
 
 
 def resend(home: Home, conversation: Conversation, message_id: int, text: str) -> Heard:
@@ -39,6 +39,8 @@ def _hand_over(source: Conversation, target: Conversation, ids: list[int]) -> No
         MessageRow.update(withheld=MessageRow.get_by_id(id).withheld).where(MessageRow.id == moved).execute()
         for table in (EvidenceRow, NoteRow, UsageRow, CorrectionRow, ExampleRow, LessonRow):
             table.update(message_id=moved).where(table.message_id == id).execute()
+        CorrectionRow.update(answer_id=moved).where(CorrectionRow.answer_id == id).execute()
+        notes.clear(moved, notes.NoteType.DRAFT)  # it names its answer by id
 
 
 def fork(conversation: Conversation, up_to: int | None = None, title: str = "") -> Conversation:

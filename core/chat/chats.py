@@ -12,6 +12,7 @@ from core.errors import NotFoundError
 from core.memory import writer
 from core.store.database import scrub, transaction
 from core.store.tables import ChatRow, ChatScopeRow, EvidenceRow, MessageRow
+from core.text import fold
 
 _COLUMNS = [column.name for column in fields(Chat) if hasattr(ChatRow, column.name)]
 
@@ -32,7 +33,7 @@ def of_message(message_id: int) -> Chat:
 def recent(limit: int | None = None, search: str = "") -> list[Chat]:
     query = ChatRow.select().order_by(ChatRow.updated_at.desc(), ChatRow.id.desc()).limit(limit)
     if search.strip():
-        query = query.where(fn.instr(fn.lower(ChatRow.title), search.strip().lower()) > 0)
+        query = query.where(fn.instr(fn.fold(ChatRow.title), fold(search)) > 0)
     return _load(query)
 
 

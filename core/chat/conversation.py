@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
+from peewee import SQL
+
 from core.chat import chats
 from core.chat.model import Attachment, Chat, Message
 from core.context import tokens
 from core.errors import NotFoundError
 from core.recall import keywords
-from core.secrets import mask
+from core.secrets import mask, secrets_in
 from core.store.database import transaction
 from core.store.tables import AttachmentRow, MessageRow, UsageRow, db
 from core.text import one_line
@@ -29,10 +31,10 @@ def title_for(text: str) -> str:
     return one_line(mask(text[:2000]), TITLE_LENGTH)
 
 
-def searchable(role: str, text: str, copied: bool) -> str:
-    """A secret stays in its own message, and out of the index. Answers are too many and long to scan: one that repeats
-    a secret is masked when it is shown as a passage, and with the message that gave it."""
-    return "" if copied else mask(text) if role == "user" else text
+def searchable(role: str, text: str, copied: bool, has_secret: bool) -> str:
+    """A secret stays in its own chat, and out of the index. An answer that repeats one is left out whole, since the
+    words that gave it away are in another message."""
+    return "" if copied or (has_secret and role != "user") else mask(text) if has_secret else text
 
 
 def _insert(values: dict[str, Any]) -> int:
@@ -68,23 +70,28 @@ class Conversation:
     def add_all(self, messages: Sequence[Message]) -> list[int]:
         if not messages:
             return []
-        chat, at, ids = self.chat, messages[-1].created_at, []
-        title = chat.title or next((title_for(message.text) for message in messages if message.role == "user"), "")
+        at, ids = messages[-1].created_at, []
         with transaction():
+            self.refresh()  # another process may have renamed or deleted it
+            chat = self.chat
+            title = chat.title or next((title_for(message.text) for message in messages if message.role == "user"), "")
+            secrets = self._secrets()
             chat = chats.create(replace(chat, created_at=messages[0].created_at)) if chat.id is None else chat
             assert chat.id is not None
             chats.update(chat.id, title=title, updated_at=at)
             for message in messages:
-                ids.append(_insert({"chat_id": chat.id, **self._values(message)}))
-                self._store_parts(replace(message, id=ids[-1]))
+                values = self._values(message, secrets)
+                ids.append(_insert({"chat_id": chat.id, **values}))
+                self._store_parts(replace(message, id=ids[-1]), values["has_secret"])
         self.chat = replace(chat, title=title, updated_at=at)
         return ids
 
     def save(self, message: Message) -> None:
         with transaction():
-            if MessageRow.update(**self._values(message)).where(MessageRow.id == message.id).execute():
+            values = self._values(message, self._secrets())
+            if MessageRow.update(**values).where(MessageRow.id == message.id).execute():
                 AttachmentRow.delete().where(AttachmentRow.message_id == message.id).execute()
-                self._store_parts(message)
+                self._store_parts(message, values["has_secret"])
 
     def record_usage(self, answer_id: int, memory_ids: Sequence[int]) -> None:
         statement = (
@@ -130,15 +137,27 @@ class Conversation:
             return found[0]
         raise NotFoundError(f"Message {id} is no longer in this chat. Reopen the chat.")
 
-    @staticmethod
-    def _values(message: Message) -> dict[str, Any]:
-        return {name: getattr(message, name) for name in _COLUMNS if name != "id"} | {
-            "tokens": tokens.of_message(message)
-        }
+    def _secrets(self) -> list[str]:
+        """Those that the user has given in this chat."""
+        if self.chat.id is None:
+            return []
+        giving = MessageRow.select(MessageRow.text).where(
+            MessageRow.chat_id == self.chat.id, MessageRow.has_secret == SQL("1"), MessageRow.role == "user"
+        )
+        return [secret for (text,) in db.execute(giving) for secret in secrets_in(text)]
 
     @staticmethod
-    def _store_parts(message: Message) -> None:
-        keywords.store("message_words", message.id, searchable(message.role, message.text, message.copied))
+    def _values(message: Message, secrets: list[str]) -> dict[str, Any]:
+        """Adds the message's own secrets to `secrets`. Answers are too many and long to scan for new ones."""
+        own = secrets_in(message.text) if message.role == "user" else []
+        secrets += own
+        has_secret = bool(own) if message.role == "user" else any(secret in message.text for secret in secrets)
+        stored = {name: getattr(message, name) for name in _COLUMNS if name != "id"}
+        return stored | {"tokens": tokens.of_message(message), "has_secret": has_secret}
+
+    @staticmethod
+    def _store_parts(message: Message, has_secret: bool) -> None:
+        keywords.store("message_words", message.id, searchable(message.role, message.text, message.copied, has_secret))
         for file in message.attachments:
             AttachmentRow.insert(
                 message_id=message.id, name=file.name, is_image=file.is_image, content=file.content

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 class Heard:
     message: Message
     notes: tuple[Note, ...]
+    former: tuple[int, ...] = ()  # earlier answers to it, which stay until there is a new one
 
 
 @dataclass(frozen=True)

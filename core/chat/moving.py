@@ -41,21 +41,21 @@ def _take_along(
         return
     arriving = [id for id in to if id not in card.scope_ids()]
     found = match(home.index, Reader(tuple(arriving)), card.text, companions)
-    waiting = [
-        w.id
-        for w in worlds.scopes(arriving)
-        if not card.approved and (w.review_first or any(c.approved for c in found.replaces))
-    ]
-    writer.move(
-        card.id,
-        left if all(support) else [],
-        arriving,
-        like=next(id for id in left if id in card.scope_ids()),
-        waiting=waiting,
-    )
-    if card.state is not State.SET_ASIDE and found.sure:
-        writer.outdate(
-            card.id,
-            [old.id for old in found.replaces],
-            [id for id in arriving if id not in waiting and card.state is State.MEMORY],
-        )
+    newer = [rival for rival in found.replaces if cards.first_said(rival.id) > cards.first_said(card.id)]
+    older = [rival for rival in found.replaces if rival not in newer]
+    needs_approval = any(rival.approved for rival in older)
+    waiting = [w.id for w in worlds.scopes(arriving) if not card.approved and (w.review_first or needs_approval)]
+    like = next(id for id in left if id in card.scope_ids())
+    writer.move(card.id, left if all(support) else [], arriving, like=like, waiting=waiting)
+    if card.state is State.SET_ASIDE:
+        return
+    if found.repeats:
+        for evidence in cards.evidence(card.id):
+            if evidence.message_id in own:
+                writer.add_evidence(found.repeats.id, evidence)
+        writer.set_aside(card.id, found.repeats.scope_ids(State.MEMORY), f"Memory {found.repeats.id} says the same")
+    elif found.sure and newer:
+        writer.outdate(newer[0].id, [card.id], newer[0].scope_ids(State.MEMORY))
+    elif found.sure:
+        in_force = [id for id in arriving if id not in waiting and card.state is State.MEMORY]
+        writer.outdate(card.id, [rival.id for rival in older], in_force)

@@ -20,7 +20,6 @@ class NoteType(StrEnum):
     REVIEW = "review"
     SET_ASIDE = "set-aside"
     SECRET = "secret"
-    # The rest change no memory by themselves.
     CORRECTION = "correction"
     ROUTE = "route"
     PASTED = "pasted"
@@ -31,7 +30,16 @@ class NoteType(StrEnum):
     NOTICE = "notice"
 
 
-ABOUT_MEMORY = tuple(NoteType)[:7]
+# The rest change no memory by themselves.
+ABOUT_MEMORY = (
+    NoteType.REMEMBERED,
+    NoteType.QUESTION,
+    NoteType.KNOWN,
+    NoteType.LEARNED,
+    NoteType.REVIEW,
+    NoteType.SET_ASIDE,
+    NoteType.SECRET,
+)
 
 
 @dataclass(frozen=True)

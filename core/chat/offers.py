@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from core import clock, worlds
 from core.capture.observer import pasted_facts
-from core.capture.requests import draft_from
+from core.capture.requests import FORGOTTEN, OUTCOME, draft_from
 from core.capture.suggesting import suggest
 from core.chat import chats, moving, notes
 from core.chat.conversation import Conversation
@@ -13,13 +13,12 @@ from core.chat.notes import Note, NoteType
 from core.errors import HeedfulError
 from core.home import Home
 from core.learning import routing
-from core.memory import cards, writer
+from core.memory import actions, cards, writer
 from core.memory.model import Draft, Evidence, State
 from core.memory.reader import reader_for
 from core.memory.wording import describe
 from core.recall.passages import Passage, passages_of
-from core.secrets import MASK, find_secrets, mask
-from core.store.database import scrub, transaction
+from core.store.database import transaction
 from core.text import counted
 
 
@@ -31,25 +30,6 @@ def decline(home: Home, conversation: Conversation, note: Note) -> None:
 
 def accept_move(home: Home, conversation: Conversation, note: Note) -> None:
     moving.move(home, conversation, [worlds.get(note.data["world"]).id], note.message_id)
-
-
-def mask_secret(conversation: Conversation, message_id: int) -> None:
-    """Also in the answers, which may have repeated it."""
-    message = conversation.message(message_id)
-    values = [message.text[start:end] for start, end in find_secrets(message.text)]
-    with transaction():
-        conversation.save(replace(message, text=mask(message.text)))
-        for later in conversation.messages(first=message_id + 1):
-            text, thinking = later.text, later.thinking
-            for value in values:
-                text, thinking = text.replace(value, MASK), thinking.replace(value, MASK)
-            if (text, thinking) != (later.text, later.thinking):
-                conversation.save(replace(later, text=text, thinking=thinking))
-        if not conversation.chat.temporary:
-            for note in notes.of_messages([message_id])[message_id]:
-                if note.type is NoteType.SECRET:
-                    notes.close(note.id)
-    scrub()
 
 
 def file_pasted(home: Home, conversation: Conversation, note: Note) -> None:
@@ -81,7 +61,7 @@ def add_passages(home: Home, conversation: Conversation, note: Note, *, remote: 
 
 def forget_one(note: Note, memory_id: int, conversation: Conversation) -> None:
     with transaction():
-        writer.set_aside(memory_id, [*conversation.chat.world_ids, worlds.ABOUT_YOU], "You asked to forget it")
+        writer.set_aside(memory_id, [*conversation.chat.world_ids, worlds.ABOUT_YOU], FORGOTTEN)
         notes.remove(note.id)
         card = cards.get(memory_id)
         notes.store(note.message_id, [Note(NoteType.SET_ASIDE, card.text, note.quote, card, reason="forgotten")])
@@ -102,12 +82,13 @@ def remember_from_chat(home: Home, conversation: Conversation, message_id: int, 
     asked = message if message.role == "user" else conversation.last("user", before=message_id) or message
     wording = describe(text, clock.today(), home.encoder)
     evidence = Evidence(wording.text, f"Written by you from {chats.source_name(chat)}", clock.now(), message_id)
-    state, origin, reason = (
-        (State.SET_ASIDE, "scenario", "An outcome of a Scenario") if chat.scenario else (State.MEMORY, "written", "")
-    )
+    origin = "scenario" if chat.scenario else "written"
     with transaction():
-        id = writer.create(
-            Draft(wording, origin, (evidence,), not chat.scenario), dict.fromkeys(chat.world_ids, state), reason=reason
+        draft = Draft(wording, origin, (evidence,), approved=not chat.scenario)
+        id = (
+            writer.create(draft, dict.fromkeys(chat.world_ids, State.SET_ASIDE), reason=OUTCOME)
+            if chat.scenario
+            else actions.keep(draft, chat.world_ids)
         )
         notes.clear(asked.id, NoteType.DRAFT)
         type = NoteType.SET_ASIDE if chat.scenario else NoteType.REMEMBERED

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from core import clock, limits, worlds
+from core.capture.commands import is_slash_command
 from core.capture.observer import observe
+from core.capture.requests import FORGOTTEN
 from core.chat import notes
 from core.chat.answering import answer
 from core.chat.conversation import Conversation, title_for
@@ -20,13 +22,12 @@ from core.learning.trainer import LEARNERS
 from core.memory import writer
 from core.memory.reader import reader_for
 from core.models.provider import ModelFacts
-from core.quiet import queue
+from core.quiet import activity, queue
 from core.store.tables import ExampleRow, LessonRow, MessageRow
 from core.text import storable
 from learners.network import shipped
 
 EDITED = "Its message was edited"
-_MEMORY_COMMANDS = ("/remember", "/forget", "/recall")
 
 
 @dataclass(frozen=True)
@@ -71,18 +72,18 @@ def preview(home: Home, conversation: Conversation, said: Said, model: ModelFact
 
 async def take(home: Home, conversation: Conversation, hear: Callable[[], Heard]) -> AsyncGenerator[Event, None]:
     """`hear` is a `tell`, an `edit`, or a `rewind` to answer again."""
-    queue.note_activity(home.folder)  # a job in any process gives up the model
+    activity.note(home.folder)  # a job in any process gives up the model
     heard = await home.call(hear)
     yield heard
     if wants_answer(heard):
-        async with aclosing(answer(home, conversation, heard.message)) as events:
+        async with aclosing(answer(home, conversation, heard.message, heard.former)) as events:
             async for event in events:
                 yield event
 
 
 def wants_answer(heard: Heard) -> bool:
     """A slash command, or a bare "remember that", is for the app alone."""
-    is_command = heard.message.text.lstrip().lower().startswith(_MEMORY_COMMANDS)
+    is_command = is_slash_command(heard.message.text)
     return not is_command and [note.type for note in heard.notes] != [notes.NoteType.DRAFT]
 
 
@@ -129,7 +130,12 @@ def _rehear(home: Home, conversation: Conversation, message_id: int, text: str) 
     old = conversation.message(message_id)
     if old.role != "user":
         raise HeedfulError(f"Message {message_id} is an answer. Only your own messages can be edited.")
+    pastes = []
     if not conversation.chat.temporary:
+        for note in notes.of_messages([message_id])[message_id]:
+            pastes += [old.text[start:end] for start, end in note.data.get("ranges", [])]
+            if note.reason == "forgotten" and note.memory:
+                writer.bring_back(note.memory.id, FORGOTTEN)
         corrections.uncount(message_id, EDITED)
         writer.withdraw(message_id, EDITED)
         notes.clear(message_id)
@@ -141,7 +147,7 @@ def _rehear(home: Home, conversation: Conversation, message_id: int, text: str) 
     conversation.save(message)
     if conversation.chat.title == title_for(old.text):
         conversation.change(title=title_for(message.text))
-    return Heard(message, tuple(observe(home, conversation, message)))
+    return Heard(message, tuple(observe(home, conversation, message, pastes)))
 
 
 def warm_up(home: Home, conversation: Conversation) -> None:

@@ -97,7 +97,7 @@ def _options(chat: Chat, model: ModelFacts, prompt_tokens: int) -> dict[str, Any
 
 def readable(home: Home, conversation: Conversation, model: ModelFacts) -> Reader:
     chat = conversation.chat
-    if not chat.use_memory or (model.remote and not home.settings.is_on("cloud-memory")):
+    if not chat.use_memory:
         return Reader(())
     return reader_for(home.settings, chat.world_ids, personal=chat.personal, remote=model.remote)
 

@@ -71,6 +71,8 @@ def take_in(home: Home, header: Row, first: Any, rest: Iterator[Any]) -> tuple[i
             f"That export is damaged ({type(error).__name__}), so nothing was imported. Export it again."
         ) from None
     for key, value in header.get("settings", {}).items() if intake.was_empty else ():
+        if home.settings.is_set(key):  # what was chosen here, such as to send no memory, stands
+            continue
         if key in SETTINGS:
             home.settings.set(key, value)
         for entry, setting in value.items() if key in ("keys", "providers") else ():
@@ -83,6 +85,7 @@ class _Intake:
 
     def __init__(self) -> None:
         self.ids: dict[str, dict[int, int]] = defaultdict(dict)
+        self._known_chats: dict[int, list[int]] = {}
         self._offsets = {
             table: db.execute_sql(f"SELECT coalesce(max(rowid), 0) FROM {table}").fetchone()[0] for table in TABLES
         }
@@ -102,7 +105,12 @@ class _Intake:
         table, old_id = row.pop("table"), row.get("id", 0)
         if not set(row) <= self._columns[table]:
             raise KeyError(table)
-        if table == "scope" and (known := self._scope(row)):
+        if table == "chat" and (row["created_at"], row["title"]) in self._held["chat"]:
+            query = "SELECT id FROM chat WHERE created_at = ? AND title = ?"
+            self._known_chats[old_id] = [id for (id,) in db.execute_sql(query, [row["created_at"], row["title"]])]
+        elif table == "message" and row["chat_id"] in self._known_chats:
+            self._carry_on(row)
+        elif table == "scope" and (known := self._scope(row)):
             self.ids[table][old_id] = known
         elif table == "advisor" and (
             same := db.execute_sql("SELECT id FROM advisor WHERE name_key = ?", [row["name_key"]]).fetchone()
@@ -114,6 +122,22 @@ class _Intake:
                     self._next_scope(old_id) if table == "scope" else old_id + self._offsets[table]
                 )
             self._insert(table, row)
+
+    def _carry_on(self, row: Row) -> None:
+        """A chat that is here already gains the messages that it lacks."""
+        twins = self._known_chats[row["chat_id"]]
+        said = (
+            f"chat_id IN ({','.join(map(str, twins))}) AND id <= ? AND role = ? AND created_at = ? AND (text = ? OR ?)"
+        )
+        shift = self._offsets["message"]
+        # One with a secret may have been masked here since.
+        same = [shift, row["role"], row["created_at"], row["text"], row.get("has_secret", 0)]
+        if not db.execute_sql(f"SELECT 1 FROM message WHERE {said}", same).fetchone():
+            self.ids["message"][row["id"]] = row["id"] + shift
+            self._insert("message", row | {"id": row["id"] + shift, "chat_id": twins[-1], "advisor_id": None})
+            db.execute_sql(
+                "UPDATE chat SET updated_at = max(updated_at, ?) WHERE id = ?", [row["created_at"], twins[-1]]
+            )
 
     def _scope(self, row: Row) -> int | None:
         is_built_in = row["id"] in (worlds.ABOUT_YOU, worlds.GENERAL)
@@ -161,11 +185,17 @@ class _Intake:
     def _insert(self, table: str, row: Row) -> None:
         row |= {"vector": base64.b64decode(row["vector"], validate=True)} if "vector" in row else {}
         row |= {"quote": mask(row["quote"])} if table == "evidence" else {}
+        if table == "message" and row["role"] == "user":
+            row["has_secret"] = has_secret(row["text"])
         verb = "INSERT OR IGNORE" if table in _MAY_EXIST else "INSERT"
         db.execute_sql(
             f"{verb} INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", list(row.values())
         )
         if table == "message":
-            keywords.store("message_words", row["id"], searchable(row["role"], row["text"], row["copied"]))
+            keywords.store(
+                "message_words",
+                row["id"],
+                searchable(row["role"], row["text"], row["copied"], row.get("has_secret", False)),
+            )
         elif table == "memory":
             keywords.store("memory_words", row["id"], row["text"])

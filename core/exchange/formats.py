@@ -14,11 +14,12 @@ from core import limits
 from core.chat.model import Message
 from core.exchange import markdown
 from core.exchange.sources import Source
+from core.memory.model import KINDS
 from core.text import fold, printable, storable
 
 _KINDS = {
     "feedback": "preference",
-    **{kind: kind for kind in ("fact", "deadline", "decision", "preference", "rule", "relationship")},
+    **{kind: kind for kind in KINDS},
 }
 
 

@@ -17,11 +17,11 @@ from core.exchange.formats import FoundChat, FoundFact
 from core.exchange.sources import JsonReader, Source
 from core.home import Home
 from core.memory.model import Evidence
-from core.memory.writer import fingerprint
 from core.models.provider import Progress
 from core.quiet import queue
 from core.store.database import transaction
 from core.store.tables import ImportedRow, MessageRow
+from core.text import fingerprint
 from learners.clauses import Span
 
 

@@ -23,7 +23,7 @@ _KNOWN_FIELDS = {
 }
 _BULLET = lazy(r"\s*(?:[-*+•◦–]|\d{1,4}[.)])\s+(?:\[[ xX]\]\s+)?")
 _NO_FACT = lazy(r"#{1,6}\s.*|[-=*_\s]*|\*\*[^*]{1,80}\*\*:?|\*[^*]{1,60}\*|<!--.*-->|```\w*|[^.]{1,60}:")
-_LINK_TO_FILE = lazy(r"\[.*\]\([^)]*\.(?:md|markdown)>?\).*|\[\[.*\]\].*", re.IGNORECASE)
+_LINK_TO_FILE = lazy(r"\[.{0,500}\]\([^)]{0,500}\.(?:md|markdown)>?\).*|\[\[.{0,500}\]\].*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,14 @@ def _is_known(line: str) -> bool:
 
 def render(text: str, fields: dict[str, object]) -> str:
     return "\n".join(["---", *(f"{name}: {value}" for name, value in fields.items()), "---", "", text, ""])
+
+
+def with_body(text: str, body: str) -> str:
+    """The same file, saying something else under its front matter."""
+    old = parse(text)
+    head, _, tail = text.rpartition(old.body or "\0")
+    changed = head + body + tail
+    return changed if parse(changed).body == body else render(body, {"source": "file", **old.fields})
 
 
 def items(body: str) -> list[str]:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from core import worlds
+from core import paths, worlds
 from core.errors import HeedfulError
 from core.exchange import markdown
-from core.files import decode
+from core.files import decode, exclusive
 from core.home import Home
-from core.store.database import exclusive, transaction
+from core.store.database import transaction
 from core.store.tables import MirrorFileRow, MirrorRow
 
 
@@ -62,7 +62,7 @@ def sync(home: Home, *, outward_only: bool = False) -> Report:
     if any_mirror():
         from core.exchange.syncing import Sync
 
-        with exclusive(home.folder / ".sync.lock"):
+        with exclusive(home.folder / paths.SYNC_LOCK):
             for mirror in list(MirrorRow.select()):
                 try:
                     Sync(home, mirror, report).run(outward_only=outward_only)

@@ -10,7 +10,7 @@ from core.exchange.formats import FoundFact, moment
 from core.exchange.sources import Source
 from core.files import new_file, write_atomically
 from core.memory import reader
-from core.memory.model import Card
+from core.memory.model import KINDS, Card
 from core.memory.reader import Reader
 from core.secrets import has_secret
 from core.store.tables import MemoryRow
@@ -38,11 +38,7 @@ def facts(header: dict[str, Any], item: Any, source: Source) -> list[FoundFact]:
         raise HeedfulError(f"{source.name} was shared from a newer Heedful. Upgrade Heedful to import it.")
     if not isinstance(item, dict) or not isinstance(item.get("text"), str):
         return []
-    kind = (
-        item["kind"]
-        if item.get("kind") in ("fact", "deadline", "decision", "preference", "rule", "relationship")
-        else ""
-    )
+    kind = item["kind"] if item.get("kind") in KINDS else ""
     return [
         FoundFact(
             item["text"], f"a shared World ({source.name})", moment(item.get("created_at"), source.modified), kind

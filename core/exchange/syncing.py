@@ -17,12 +17,12 @@ from core.exchange import markdown
 from core.exchange.mirrors import Report
 from core.files import decode, write_atomically
 from core.home import Home
-from core.memory import actions, reader, writer
+from core.memory import actions, cards, reader, writer
 from core.memory.model import Card, Draft, Evidence, State
 from core.memory.reader import Reader
 from core.secrets import has_secret
-from core.store.database import transaction
-from core.store.tables import MirrorFileRow, MirrorRow
+from core.store.database import scrub, transaction
+from core.store.tables import MirrorFileRow, MirrorRow, ParkedFileRow
 from core.text import one_line
 
 SETTLE_SECONDS = 0.4  # an editor's save may remove, create and fill a file in separate steps
@@ -37,6 +37,7 @@ def _digest(data: bytes) -> str:
 class Sync:
     def __init__(self, home: Home, mirror: MirrorRow, report: Report) -> None:
         self.home, self.mirror, self.report, self.folder = home, mirror, report, Path(mirror.folder)
+        self._gone: set[int] = set()
         self.scope: int = mirror.scope_id or 0
         # The files of an archived World, or of About you while it is not on, are taken away until it is back.
         self.is_open = self.scope in reader.reader_for(home.settings, [self.scope]).scopes
@@ -91,8 +92,10 @@ class Sync:
 
     def _take_in(self, names: list[str], tracked: dict[str, MirrorFileRow]) -> None:
         missing = {name: tracked[name] for name in names if name not in self.files}
-        for name in sorted(set(names) - set(missing)):
-            document = markdown.parse(decode(self.files[name]))
+        documents = {name: markdown.parse(decode(self.files[name])) for name in sorted(set(names) - set(missing))}
+        named = set(map(_written_for, documents.values())) - {0}
+        self._gone = named - set(cards.existing(named))  # asked first, since a new memory may take such an id
+        for name, document in documents.items():
             same = (
                 row
                 for row in missing.values()
@@ -121,7 +124,7 @@ class Sync:
         return next(iter(reader.among(Reader((self.scope,)), [row.memory_id])), None) if row and row.memory_id else None
 
     def _take_file(self, name: str, document: markdown.Document, row: MirrorFileRow | None) -> None:
-        from core.memory.wording import describe
+        from core.memory.wording import describe, describe_edit
 
         if has_secret(decode(self.files[name])):
             self._hold_back(name, row)
@@ -135,20 +138,26 @@ class Sync:
         with transaction():
             card = self._card(row)
             if row is None:
-                same = actions.stored_copy(text, [self.scope])
-                id = same or writer.create(draft, {self.scope: State.MEMORY})
+                id = actions.stored_copy(text, [self.scope]) or self._adopt(name, document, draft)
                 MirrorFileRow.create(mirror_id=self.mirror.id, name=name, memory_id=id, **agreed)
-                self.report.changes += [] if same else [f"Remembered from {name}: {one_line(text, 80)}"]
                 return
             if agreed["text_digest"] == row.text_digest or (card and card.text == wording.text):
                 pass  # saved again, with the same words
             elif card and _digest(card.text.encode()) == row.text_digest:
-                writer.edit(card.id, wording, f"Edited in {name}")
+                writer.edit(card.id, describe_edit(card, text, self.home.encoder), f"Edited in {name}")
                 self.report.changes.append(f"Edited from {name}: {one_line(text, 80)}")
             else:
                 writer.create(replace(draft, approved=False), {self.scope: State.REVIEW}, [card.id] if card else [])
                 self.report.changes.append(f"{name} and its memory both changed. The file's version waits in Review.")
             MirrorFileRow.update(**agreed).where(MirrorFileRow.id == row.id).execute()
+
+    def _adopt(self, name: str, document: markdown.Document, draft: Draft) -> int:
+        """A file that Heedful wrote for a memory which is gone, as after a restore, is not the user's word."""
+        if _written_for(document) in self._gone:
+            self.report.changes.append(f"{name} is of a memory that this store lacks. It waits in Review.")
+            return writer.create(replace(draft, approved=False), {self.scope: State.REVIEW})
+        self.report.changes.append(f"Remembered from {name}: {one_line(document.body, 80)}")
+        return writer.create(draft, {self.scope: State.MEMORY})
 
     def _hold_back(self, name: str, row: MirrorFileRow | None) -> None:
         place = self.home.folder / HELD_BACK
@@ -163,6 +172,8 @@ class Sync:
 
     def _write_out(self) -> None:
         """Touches only files that are as Heedful last saw them."""
+        deleted = MirrorFileRow.select().where(MirrorFileRow.is_ours == 1, MirrorFileRow.memory_id.is_null())
+        before = deleted.count()
         in_force, names = {card.id: card for card in reader.read(Reader((self.scope,) * self.is_open))}, {}
         for name, row in self._tracked().items():
             card = in_force.get(row.memory_id or 0)
@@ -174,15 +185,17 @@ class Sync:
                 names[card.id] = name
         for card in in_force.values():
             if card.id not in names:
-                names[card.id] = self._free_name(card)
-                self._write(MirrorFileRow(mirror_id=self.mirror.id, memory_id=card.id, name=names[card.id]), card)
+                names[card.id], content = self._unparked(card) or (self._free_name(card), _content(card))
+                row = MirrorFileRow(mirror_id=self.mirror.id, memory_id=card.id, name=names[card.id])
+                self._write(row, card, content)
         self._write_index([(card, names[card.id]) for card in in_force.values()])
+        if before and deleted.count() < before:  # the name that the user gave a file may hold its memory's words
+            scrub()
 
     def _reclaim(self, row: MirrorFileRow, in_force: dict[int, Card]) -> Card | None:
         """A file from an earlier mirror of this scope, unchanged since."""
         data = self.files.get(row.name, b"")
-        id = markdown.parse(decode(data)).fields.get("heedful", "")
-        card = in_force.get(int(id[:18])) if id.isdecimal() else None
+        card = in_force.get(id := _written_for(markdown.parse(decode(data))))
         if card is None or data != _content(card).encode():
             self.report.problems += [
                 f"{row.name} is left from an earlier mirror, and is not kept in step. Remove it."
@@ -201,17 +214,29 @@ class Sync:
         path = self.folder / row.name
         if (card and _digest(card.text.encode()) == row.text_digest) or _digest(path.read_bytes()) != row.file_digest:
             return
+        content = decode(self.files[row.name])
         if card:
-            self._write(row, card)
-        else:
-            path.unlink()
-            row.delete_instance()
-            self.report.removed += 1
+            self._write(row, card, markdown.with_body(content, card.text))
+            return
+        if cards.existing([row.memory_id or 0]):
+            ParkedFileRow.replace(
+                mirror_id=self.mirror.id, memory_id=row.memory_id, name=row.name, content=content
+            ).execute()
+        path.unlink()
+        row.delete_instance()
+        self.report.removed += 1
 
-    def _write(self, row: MirrorFileRow, card: Card) -> None:
+    def _unparked(self, card: Card) -> tuple[str, str] | None:
+        """A file comes back with the name and front matter that the user gave it."""
+        row = ParkedFileRow.get_or_none(mirror_id=self.mirror.id, memory_id=card.id)
+        if row is None or os.path.lexists(self.folder / row.name):
+            return None
+        return row.name, markdown.with_body(row.content, card.text)
+
+    def _write(self, row: MirrorFileRow, card: Card, content: str) -> None:
         # The file first: after a crash, an unrecorded file with a memory's own words is simply adopted.
-        write_atomically(self.folder / row.name, _content(card))
-        row.file_digest, row.text_digest = _digest(_content(card).encode()), _digest(card.text.encode())
+        write_atomically(self.folder / row.name, content)
+        row.file_digest, row.text_digest = _digest(content.encode()), _digest(card.text.encode())
         MirrorFileRow.delete().where(
             MirrorFileRow.mirror_id == row.mirror_id, MirrorFileRow.name == row.name, MirrorFileRow.id != (row.id or 0)
         ).execute()
@@ -247,3 +272,8 @@ class Sync:
 
 def _content(card: Card) -> str:
     return markdown.render(card.text, {"heedful": card.id, "date": card.created_at.astimezone().date()})
+
+
+def _written_for(document: markdown.Document) -> int:
+    id = document.fields.get("heedful", "")
+    return int(id[:18]) if id.isdecimal() else 0

@@ -33,7 +33,11 @@ def _reader(home: Home, scopes: list[int]) -> Reader:
 
 
 def _scope(home: Home, name: str | None) -> worlds.World:
-    world = worlds.find_scope(name) if name else worlds.bound_to(Path.cwd()) or worlds.get(worlds.GENERAL)
+    try:
+        world = worlds.find_scope(name) if name else worlds.bound_to(Path.cwd()) or worlds.get(worlds.GENERAL)
+    except NotFoundError:  # its own words would name archived Worlds too
+        known = ", ".join(world.name for world in worlds.all_worlds()[:20])
+        raise NotFoundError(f"There is no World called {name!r}. There are: {known}.") from None
     if world.archived or (world.id == worlds.ABOUT_YOU and not _reads_personal(home)):
         raise HeedfulError(f"{world.name} is not open to other tools. list_worlds shows what is.")
     return world

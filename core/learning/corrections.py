@@ -12,9 +12,9 @@ from core.chat.notes import Note, NoteType
 from core.errors import HeedfulError
 from core.home import Home
 from core.learning import preferences, styles
-from core.memory import writer
-from core.secrets import has_secret, mask
+from core.secrets import has_secret, is_masked, mask
 from core.store.tables import CorrectionRow, ExampleRow
+from core.text import fingerprint
 from learners.clauses import Clause, Cutter, Span
 from learners.corrections import KINDS, CorrectionLearner, first_chances, first_opinions, kinds_from
 from learners.facts import NOTHING
@@ -52,7 +52,8 @@ def recognise(
             (c.confidence for c in facts if c.span.overlap(clause.span) and c.kind not in ("rule", "preference")),
             default=0,
         )
-        if 1 - chances[NOTHING] > rival and not has_secret(clause.sentence.span.of(text)):
+        sentence = clause.sentence.span.of(text)
+        if 1 - chances[NOTHING] > rival and not has_secret(sentence) and not is_masked(sentence):
             found += [Noticed(kind, clause.text, clause.span) for kind in kinds_from(chances, text)]
     return found
 
@@ -112,11 +113,7 @@ def _style(home: Home, correction: Noticed) -> str:
         for row in earlier
     }
     closest = max(likeness, key=likeness.__getitem__, default="")
-    return (
-        closest
-        if likeness.get(closest, 0) >= _SAME_MEANING
-        else f"other:like-{writer.fingerprint(correction.quote)}:it"
-    )
+    return closest if likeness.get(closest, 0) >= _SAME_MEANING else f"other:like-{fingerprint(correction.quote)}:it"
 
 
 def uncount(message_id: int, reason: str) -> None:

@@ -10,11 +10,10 @@ from peewee import fn
 from core.chat.conversation import Conversation
 from core.home import Home
 from core.memory.reader import reader_for
-from core.memory.writer import fingerprint
-from core.recall.passages import may_travel
+from core.recall.travel import may_travel
 from core.secrets import MASK, has_secret
 from core.store.tables import EvidenceRow, MemoryRow, MessageRow, NoteRow, db
-from core.text import fold, printable
+from core.text import fingerprint, fold, printable
 from learners.suggestions import Option, SuggestionLearner
 
 FOLLOW_UPS = 3

@@ -11,8 +11,8 @@ from core.memory.model import Card, Draft, Evidence, State
 from core.memory.writer import Scopes
 from core.secrets import mask
 from core.store.database import scrub, transaction
-from core.store.tables import ChatScopeRow, MemoryRow, MemoryVectorRow, MessageRow, PlacementRow, ScopeRow
-from core.text import one_line, storable
+from core.store.tables import ChatScopeRow, MemoryRow, MessageRow, PlacementRow, ScopeRow
+from core.text import fingerprint, one_line, storable
 
 
 @dataclass(frozen=True)
@@ -33,22 +33,26 @@ def add(
             wordings.append(describe(text, clock.today(), home.encoder))
         except RefusedError as error:
             refused.append(Refusal(one_line(mask(storable(text[:1000])), 200), str(error)))
-    ids = []
     with transaction():
-        for wording in wordings:
-            evidence = Evidence(wording.text, source, clock.now())
-            if same := stored_copy(wording.text, scopes):
-                writer.add_evidence(same, evidence)
-                writer.remember(same, scopes)
-            draft = Draft(wording, "written", (evidence,), approved=True)
-            ids.append(same or writer.create(draft, dict.fromkeys(scopes, State.MEMORY)))
+        ids = [
+            keep(Draft(wording, "written", (Evidence(wording.text, source, clock.now()),), approved=True), scopes)
+            for wording in wordings
+        ]
     known = {card.id: card for card in cards.many(ids)}
     return [known[id] for id in ids], refused
 
 
+def keep(draft: Draft, scopes: Sequence[int]) -> int:
+    """Puts in force what the user has approved. If the very words are there already, they gain its evidence."""
+    if same := stored_copy(draft.wording.text, scopes):
+        writer.add_evidence(same, draft.evidence[0])
+        writer.remember(same, scopes)
+    return same or writer.create(draft, dict.fromkeys(scopes, State.MEMORY))
+
+
 def stored_copy(text: str, scopes: Sequence[int], states: Sequence[State] = (State.MEMORY,)) -> int | None:
     """A memory with these very words in one of these scopes."""
-    twins = MemoryRow.select(MemoryRow.id).where(MemoryRow.fingerprint == writer.fingerprint(text))
+    twins = MemoryRow.select(MemoryRow.id).where(MemoryRow.fingerprint == fingerprint(text))
     rows = PlacementRow.select().where(PlacementRow.memory_id.in_(twins))
     return next((row.memory_id for row in rows if row.scope_id in scopes and row.state in states), None)
 
@@ -81,10 +85,9 @@ def set_aside(home: Home, id: int, scopes: Scopes = None) -> Card:
 
 
 def edit(home: Home, id: int, text: str) -> Card:
-    from core.memory.wording import describe
+    from core.memory.wording import describe_edit
 
-    card = cards.get(id)
-    writer.edit(id, describe(text, clock.today(), home.encoder, "preference" if card.origin == "learned" else ""))
+    writer.edit(id, describe_edit(cards.get(id), text, home.encoder))
     return cards.get(id)
 
 
@@ -104,20 +107,6 @@ def delete_world(world: worlds.World) -> None:
         ScopeRow.update(parent_context=False).where(ScopeRow.parent_id == world.id).execute()
         ScopeRow.delete().where(ScopeRow.id == world.id).execute()
     scrub()
-
-
-def encode_waiting(home: Home, limit: int = 50) -> int:
-    """Gives vectors to memories that were stored without the encoder. Returns how many it did."""
-    from core.memory.wording import vectors
-
-    encoder, row = home.encoder, MemoryVectorRow
-    stale = row.select(row.memory_id).where((row.encoder < encoder.name) | (row.encoder > encoder.name)).limit(limit)
-    waiting = cards.many(found.memory_id for found in stale) if encoder.size else []
-    for card, made in [(card, vectors(card.text, encoder)) for card in waiting]:
-        with transaction():
-            if [now.text for now in cards.many([card.id])] == [card.text]:
-                writer.set_vectors(card.id, card.text, encoder.name, made)
-    return len(waiting)
 
 
 def _teach(home: Home, card: Card, *, kept: bool) -> None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from peewee import SQL, chunked, fn
@@ -137,6 +137,12 @@ def count(scopes: Sequence[int] | None, pane: Pane, search: str = "") -> int:
 def evidence(id: int) -> tuple[Evidence, ...]:
     rows = EvidenceRow.select().where(EvidenceRow.memory_id == id).order_by(EvidenceRow.id)
     return tuple(Evidence(row.quote, row.source, row.created_at, row.message_id) for row in rows)
+
+
+def first_said(id: int) -> tuple[datetime, int]:
+    """Orders memories by when their words were said: the time, then the message."""
+    said = evidence(id)[0]
+    return said.at, said.message_id or 0
 
 
 def history(id: int) -> History:

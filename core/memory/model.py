@@ -6,6 +6,9 @@ from enum import StrEnum
 
 from core import clock
 
+KINDS = ("fact", "deadline", "decision", "preference", "rule", "relationship")
+NAMES_WHO = "Said just before, naming who or what is meant"  # the source of such evidence
+
 
 class State(StrEnum):
     MEMORY = "memory"

@@ -22,6 +22,8 @@ class Reader:
 
 def reader_for(settings: Settings, world_ids: Iterable[int], *, personal: bool = True, remote: bool = False) -> Reader:
     """The open Worlds, the parents that they use, and About you while it is on."""
+    if remote and not settings.is_on("cloud-memory"):
+        return Reader((), remote)
     readable: dict[int, None] = {}
     waiting = [id for id in world_ids if id != worlds.ABOUT_YOU]
     while waiting:

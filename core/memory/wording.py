@@ -4,11 +4,11 @@ from datetime import date
 
 import numpy as np
 
-from core import limits
+from core import clock, limits
 from core.capture.dates import due_date
 from core.errors import RefusedError
 from core.learning import styles
-from core.memory.model import Wording
+from core.memory.model import Card, Wording
 from core.secrets import has_secret
 from core.text import storable
 from learners import facts
@@ -34,6 +34,13 @@ def describe(text: str, said: date, encoder: Encoder, kind: str = "") -> Wording
     style = (styles.regular_other(text) or style) if style == "other" else style
     due = due_date(text, said) if kind == "deadline" else None
     return Wording(text, kind, encoder.name, vectors(text, encoder), style, due)
+
+
+def describe_edit(card: Card, text: str, encoder: Encoder) -> Wording:
+    """New words for a rule are still a rule, though they may not read like one alone."""
+    wording = describe(text, clock.today(), encoder)
+    stays = card.origin == "learned" or card.kind == "rule" or (wording.kind == "fact" and card.kind != "deadline")
+    return describe(text, clock.today(), encoder, card.kind) if stays else wording
 
 
 def vectors(text: str, encoder: Encoder) -> bytes:

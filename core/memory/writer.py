@@ -1,42 +1,26 @@
 """The one place that changes a memory. Each change is logged in the same transaction, and secrets are refused."""
 
-import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from peewee import chunked, fn
-
 from core import clock, worlds
 from core.errors import HeedfulError, RefusedError
-from core.memory import cards, topic_names
+from core.memory import cards, indexing, traces
 from core.memory.model import Card, Draft, Evidence, State, Wording
-from core.recall import keywords
 from core.secrets import has_secret, mask
 from core.store.database import scrub, transaction
 from core.store.tables import (
     ChangeRow,
-    ChatRow,
     EvidenceRow,
-    ExampleRow,
-    LessonRow,
     MemoryRow,
-    MemoryVectorRow,
-    MessageRow,
-    NoteRow,
     PlacementRow,
     SuccessionRow,
-    UsageRow,
 )
-from core.text import fold, storable
+from core.text import fingerprint, storable
 
 Scopes = Sequence[int] | None  # None: wherever it applies
 EDITED = "Edited by you"
-NAMES_WHO = "Said just before, naming who or what is meant"
 _ARRIVED = {State.MEMORY: "Remembered in", State.REVIEW: "Sent to Review in", State.SET_ASIDE: "Set aside in"}
-
-
-def fingerprint(text: str) -> str:
-    return hashlib.blake2b(fold(text).encode(errors="replace"), digest_size=8).hexdigest()
 
 
 def create(draft: Draft, states: Mapping[int, State], replaces: Iterable[int] = (), reason: str = "") -> int:
@@ -51,11 +35,10 @@ def create(draft: Draft, states: Mapping[int, State], replaces: Iterable[int] = 
             promise=draft.promise,
             created_at=max(evidence.at for evidence in draft.evidence),
         ).execute()
-        index(id, draft.wording)
+        indexing.index(id, draft.wording)
         for evidence in draft.evidence:
             _insert_evidence(id, evidence)
-        for old in cards.existing(replaces):
-            SuccessionRow.insert(new_id=id, old_id=old).execute()
+        _succeed(id, replaces)
         for state in State:
             if scopes := [scope for scope, wanted in states.items() if wanted is state]:
                 _place(id, scopes, state, reason)
@@ -116,11 +99,20 @@ def undo(id: int, scopes: Scopes = None, reason: str = "Undone") -> None:
                 _log(id, f"Set aside in {worlds.names([row.scope_id])}: {reason}")
 
 
+def bring_back(id: int, reason: str) -> None:
+    """Puts it in force again wherever it was set aside for this reason. That is no approval."""
+    with transaction():
+        if scopes := [
+            p.scope_id for p in cards.get(id).placements if p.state is State.SET_ASIDE and p.reason == reason
+        ]:
+            _put_in_force(id, scopes, "Brought back in")
+
+
 def edit(id: int, wording: Wording, source: str = EDITED) -> None:
     """The new words are the user's own, and support the memory from here on."""
     with transaction():
         if wording.text != cards.get(id).text:
-            _withhold(id)
+            traces.withhold(id)
         _rewrite(id, wording, source, Evidence(wording.text, source, clock.now()))
         approve(id)
 
@@ -135,16 +127,9 @@ def reword(id: int, wording: Wording, support: Evidence) -> None:
 def _rewrite(id: int, wording: Wording, how: str, support: Evidence) -> None:
     if wording.text != (before := cards.get(id).text):
         MemoryRow.update(**_columns(wording)).where(MemoryRow.id == id).execute()
-        index(id, wording)
+        indexing.index(id, wording)
         _log(id, f"{how}. It read: {before}")
         _insert_evidence(id, support)
-
-
-def _withhold(id: int) -> None:
-    """The messages that hold a memory's former words travel no further than their own chats."""
-    sources = EvidenceRow.select(EvidenceRow.message_id).where(EvidenceRow.memory_id == id)
-    for messages in (sources, UsageRow.select(UsageRow.message_id).where(UsageRow.memory_id == id)):
-        MessageRow.update(withheld=True).where(MessageRow.id.in_(messages)).execute()
 
 
 def set_pinned(id: int, on: bool) -> None:
@@ -196,8 +181,7 @@ def _stands_in(card: Card, scope: int) -> bool:
 def outdate(id: int, old: Iterable[int], scopes: Sequence[int]) -> None:
     """Makes a stored memory the replacement of others, which are set aside in these scopes."""
     with transaction():
-        for other in old:
-            SuccessionRow.insert(new_id=id, old_id=other).on_conflict_ignore().execute()
+        _succeed(id, old)
         _retire(id, _predecessors(id), scopes)
 
 
@@ -218,6 +202,7 @@ def withdraw(message_id: int, reason: str) -> None:
                 _log(id, f"Lost one source: {reason}")
             else:
                 undo(id, reason=reason)
+                traces.withhold_answers_after(message_id)
             EvidenceRow.update(message_id=None, source=EvidenceRow.source.concat(f". {reason}")).where(own).execute()
 
 
@@ -242,55 +227,14 @@ def leave_scope(scope: int) -> None:
         here = PlacementRow.select(PlacementRow.memory_id).where(PlacementRow.scope_id == scope)
         for row in list(here.where(PlacementRow.memory_id.in_(elsewhere))):
             _remove(row.memory_id, [scope])
-        _erase([row.memory_id for row in here.clone()])
+        traces.erase([row.memory_id for row in here.clone()])
 
 
 def delete(ids: Sequence[int]) -> None:
     """Deletes for good: the text stays in no table or index."""
     with transaction():
-        _erase(ids)
+        traces.erase(ids)
     scrub()
-
-
-def _erase(ids: Sequence[int]) -> None:
-    erased = cards.many(ids)
-    # A deep review files a copy of a memory that clashes with another.
-    copies = cards.many(
-        row.new_id for card in erased for row in SuccessionRow.select().where(SuccessionRow.old_id == card.id)
-    )
-    erased += [copy for copy in copies if copy.state is State.REVIEW and any(copy.text == card.text for card in erased)]
-    for card in erased:
-        sources = EvidenceRow.select(EvidenceRow.message_id).where(EvidenceRow.memory_id == card.id)
-        _withhold(card.id)
-        naming = (EvidenceRow.source.startswith(NAMES_WHO)) & (
-            fn.instr(fn.lower(EvidenceRow.quote), card.quote.lower()) > 0
-        )
-        names = ", ".join(topic_names.find(card.text, card.kind)[:1])
-        EvidenceRow.update(quote=names or "…").where(naming).execute()
-        for derived in (ExampleRow, LessonRow):
-            derived.delete().where(derived.message_id.in_(sources)).execute()
-        ChatRow.update(summary="").where(
-            ChatRow.id.in_(MessageRow.select(MessageRow.chat_id).where(MessageRow.id.in_(sources)))
-        ).execute()
-        MemoryRow.delete().where(MemoryRow.id == card.id).execute()
-    # The same words may wait in a question, or have been turned down in one.
-    for batch in chunked([card.text for card in erased], 500):
-        NoteRow.delete().where(NoteRow.text.in_(batch), NoteRow.memory_id.is_null()).execute()
-        ExampleRow.delete().where(ExampleRow.text.in_(batch), ExampleRow.memory_id.is_null()).execute()
-
-
-def index(id: int, wording: Wording) -> None:
-    index_words(id, wording.text, wording.kind)
-    set_vectors(id, wording.text, wording.encoder, wording.vectors)
-
-
-def index_words(id: int, text: str, kind: str) -> None:
-    topic_names.store(id, text, kind)
-    keywords.store("memory_words", id, text)
-
-
-def set_vectors(id: int, text: str, encoder: str, vectors: bytes) -> None:
-    MemoryVectorRow.replace(memory_id=id, encoder=encoder, length=keywords.length(text), vector=vectors).execute()
 
 
 def _columns(wording: Wording) -> dict[str, Any]:
@@ -354,10 +298,19 @@ def _remove(id: int, scopes: Sequence[int]) -> None:
 
 def _put_in_force(id: int, scopes: Sequence[int], verb: str) -> None:
     for scope in scopes:
+        # What replaced it may be in About you, which is read beside every World.
+        _retire(id, _replacers(id, scope), [scope, worlds.ABOUT_YOU])
         _retire(id, _successors(id, scope), [scope])
     _place(id, scopes, State.MEMORY)
     _log(id, f"{verb} {worlds.names(scopes)}")
     _retire(id, _predecessors(id), scopes)
+
+
+def _succeed(id: int, old: Iterable[int]) -> None:
+    for other in cards.many(old):
+        SuccessionRow.insert(new_id=id, old_id=other.id).on_conflict_ignore().execute()
+        if other.local_only:  # at once, since a Moon's memory outdates its parent's without retiring it
+            set_local_only(id, True)
 
 
 def _predecessors(id: int) -> list[int]:
@@ -365,11 +318,16 @@ def _predecessors(id: int) -> list[int]:
 
 
 def _successors(id: int, scope: int) -> list[int]:
-    """What replaced it here, what replaced that, and so on; and anything else that outdates it."""
+    """Its replacers here, and anything else that outdates it."""
+    return [*_replacers(id, scope), *(row.new_id for row in SuccessionRow.select().where(SuccessionRow.old_id == id))]
+
+
+def _replacers(id: int, scope: int) -> list[int]:
+    """What replaced it here, what replaced that, and so on."""
     chain = [id]
-    while (after := _replacer(chain[-1], scope)) and after not in chain:
+    while (after := _replacer(chain[-1], scope) or _replacer(chain[-1], worlds.ABOUT_YOU)) and after not in chain:
         chain.append(after)
-    return [*chain[1:], *(row.new_id for row in SuccessionRow.select().where(SuccessionRow.old_id == id))]
+    return chain[1:]
 
 
 def _replacer(id: int, scope: int) -> int | None:

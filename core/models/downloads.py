@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.errors import HeedfulError
+from core.files import exclusive
 from core.models.provider import Progress
-from core.store.database import exclusive
 
 if TYPE_CHECKING:
     import httpx

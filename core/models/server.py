@@ -15,9 +15,9 @@ from urllib.parse import urlsplit
 
 from core import paths
 from core.errors import NoModelError
+from core.files import exclusive
 from core.models import keeper
 from core.models.addresses import is_loopback, ollama_url
-from core.store.database import exclusive
 
 _START_SECONDS = 40
 

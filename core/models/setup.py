@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from core import paths
 from core.errors import HeedfulError, ModelError, NoModelError
 from core.home import Home
-from core.memory.actions import encode_waiting
+from core.memory.indexing import encode_waiting
 from core.models import downloads, encoder_files, endpoints, private_ollama
 from core.models.provider import Progress
 from core.store.database import set_state
@@ -71,7 +71,7 @@ async def get_encoder(home: Home) -> AsyncGenerator[Progress, None]:
             raise HeedfulError(
                 f"The encoder in {paths.encoder_folder()} does not load. Run `heedful setup --encoder-only` again."
             )
-    while await home.call(encode_waiting, home, 20):
+    while await home.call(lambda: encode_waiting(home.encoder, 20)):
         yield Progress("Reading earlier memories with the encoder")
 
 

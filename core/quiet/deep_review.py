@@ -22,6 +22,7 @@ from core.memory.reader import Reader
 from core.memory.wording import describe
 from core.models.provider import Progress
 from core.quiet import documents, summaries
+from core.quiet.activity import GaveWayError, pause_in_typing, unless_active
 from core.quiet.documents import Passage
 from core.quiet.proposals import Proposal, Proposer
 from core.secrets import MASK, mask
@@ -80,7 +81,11 @@ class DeepReview:
 
     async def _proposed(self, passage: Passage) -> list[Proposal]:
         try:
-            return await self.proposer.propose("facts", passage.text) if len(passage.text.split()) >= 5 else []
+            while len(passage.text.split()) >= 5:
+                with suppress(GaveWayError):
+                    return await unless_active(self.home.folder, self.proposer.propose("facts", passage.text))
+                await pause_in_typing(self.home.folder)
+            return []
         except ModelError as error:
             self.proposer.model = None
             self.skipped.append(f"It went on without the model. {error}")
@@ -93,7 +98,7 @@ class DeepReview:
             self.skipped.append(f"Skipped {path.name}: {getattr(error, 'strerror', None) or error}.")
 
     def _chat(self, conversation: Conversation) -> Iterator[Passage]:
-        for message in summaries.sayable(conversation, remote=bool(self.proposer.model and self.proposer.model.remote)):
+        for message in summaries.sayable(conversation, self.proposer.reader(conversation.chat.world_ids)):
             own = pasted.without(message.text, pasted.find_pasted(message.text))
             yield Passage(own, chats.source_name(conversation.chat), message.created_at, "you", message.id)
 

@@ -82,7 +82,7 @@ def _mail(data: bytes, name: str, at: datetime) -> Iterator[Passage]:
         except (LookupError, UnicodeError):
             text = decode(payload)
         if body.get_content_subtype() == "html":
-            text = re.sub(r"(?is)<(style|script|blockquote)\b.*?</\1>", "", text[:500_000])
+            text = re.sub(r"(?is)<(style|script|blockquote)\b.*?(?:</\1>|\Z)", "", text[:500_000])
             text = unescape(re.sub(r"<[^<>]*>", "", re.sub(r"(?i)<(?:br|/p|/div|/li)\b[^<>]*>", "\n\n", text)))
         own = re.sub(r"(?m)^>.*$", "", _REPLIED_TO.split(text)[0])  # quoted words are someone else's
         place = f"{name}, “{mail['subject'] or 'no subject'}”"
@@ -94,11 +94,9 @@ def _pieces(text: str) -> Iterator[str]:
     text = re.sub(r"(?m)^#{1,6} .*$", "", re.sub(r"(?s)```.*?```", "", text))
     for paragraph in re.split(r"\n\s*\n", text):
         joined = re.sub(r"(?<=[^\n]{45}[^.!?:\n])\n(?![ \t]*(?:[-*•]|\d+[.)]) )[ \t]*", " ", paragraph).strip()
-        while joined:
-            end = (
-                len(joined)
-                if len(joined) <= _PASSAGE
-                else max(joined.rfind(mark, 0, _PASSAGE) for mark in (". ", "\n")) + 1 or _PASSAGE
-            )
-            yield joined[:end]
-            joined = joined[end:].strip()
+        start = 0
+        while len(joined) - start > _PASSAGE:
+            end = max(joined.rfind(mark, start, start + _PASSAGE) for mark in (". ", "\n")) + 1 or start + _PASSAGE
+            yield from filter(None, [joined[start:end].strip()])
+            start = end
+        yield from filter(None, [joined[start:].strip()])

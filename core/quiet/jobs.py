@@ -11,8 +11,8 @@ from core.chat.conversation import Conversation
 from core.errors import NotFoundError
 from core.exchange import backlog
 from core.home import Home
-from core.memory import cards, topic_names, writer
-from core.memory.model import Card, Evidence, State, Wording
+from core.memory import cards, reader, topic_names, writer
+from core.memory.model import NAMES_WHO, Card, Evidence, Wording
 from core.memory.wording import describe
 from core.quiet import lessons, queue, summaries
 from core.quiet.proposals import Proposer
@@ -58,12 +58,12 @@ async def _backlog(home: Home, _: int, __: Proposer) -> list[Store]:
 async def _tidy(home: Home, id: int, proposer: Proposer) -> list[Store]:
     """Makes a memory stand alone, and gives it a topic if its words name none."""
     card = cards.get(id)
-    if card.state is not State.MEMORY or proposer.model is None or (proposer.model.remote and card.local_only):
+    if proposer.model is None or not reader.among(proposer.reader(card.scope_ids()), [id]):
         return []
     results: list[Store] = []
     said = cards.evidence(id)[0]
     if not card.approved and has_pointer(card.text) and said.message_id:
-        before = await home.call(_said_before, said.message_id, said.quote, proposer.model.remote)
+        before = await home.call(_said_before, proposer, said.message_id, said.quote)
         for proposal in (await proposer.propose("standalone", card.text, before))[:1] if before else []:
             if len(proposal.text) > len(card.text) and not has_pointer(proposal.text):
                 wording = await home.call(describe, proposal.text, said.at.date(), home.encoder, card.kind)
@@ -72,7 +72,7 @@ async def _tidy(home: Home, id: int, proposer: Proposer) -> list[Store]:
                         _reword,
                         card,
                         replace(wording, due=card.due),
-                        replace(said, quote=before, source=writer.NAMES_WHO),
+                        replace(said, quote=before, source=NAMES_WHO),
                     )
                 )
     if not topic_names.find(card.text, card.kind):
@@ -85,12 +85,10 @@ async def _tidy(home: Home, id: int, proposer: Proposer) -> list[Store]:
     return results
 
 
-def _said_before(message_id: int, quote: str, remote: bool) -> str:
+def _said_before(proposer: Proposer, message_id: int, quote: str) -> str:
     conversation = Conversation(chats.of_message(message_id))
-    earlier = summaries.sayable(conversation, remote=remote, before=message_id)[-1:]
-    return "\n".join(
-        [*(message.text for message in earlier), conversation.message(message_id).text.partition(quote)[0]]
-    ).strip()[-400:]
+    said = summaries.sayable(conversation, proposer.reader(conversation.chat.world_ids), message_id + 1)[-2:]
+    return "\n".join(m.text.partition(quote)[0] if m.id == message_id else m.text for m in said).strip()[-400:]
 
 
 def _reword(card: Card, wording: Wording, support: Evidence) -> None:

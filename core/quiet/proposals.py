@@ -2,12 +2,14 @@
 
 import re
 import time
+from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 
 from core import clock
 from core.errors import HeedfulError
 from core.home import Home
+from core.memory.reader import Reader, reader_for
 from core.models.provider import ModelFacts
 from core.quiet.grounding import objection
 from core.secrets import mask
@@ -73,6 +75,12 @@ class Proposer:
             model = None
         self.model = model if model and (named or not model.remote) else None
         return self
+
+    def reader(self, world_ids: Sequence[int], *, personal: bool = True) -> Reader:
+        """What its model may be shown."""
+        return reader_for(
+            self.home.settings, world_ids, personal=personal, remote=bool(self.model and self.model.remote)
+        )
 
     async def lines(self, task: str, text: str) -> list[str]:
         if self.model is None or seconds_left(self.home) <= 0:

@@ -1,15 +1,12 @@
-"""The durable queue of quiet-time jobs, and when the user was last active."""
+"""The durable queue of quiet-time jobs."""
 
-import contextlib
 from datetime import timedelta
-from pathlib import Path
 
 from core import clock
 from core.store.tables import JobRow
 
 PRIORITIES = {"lessons": 0, "backlog": 1, "tidy": 2, "summary": 3}
 _FIRST_PAUSE, _LONGEST_PAUSE = timedelta(minutes=1), timedelta(days=1)
-_ACTIVITY = ".active"
 
 
 def add(kind: str, target: int = 0) -> None:
@@ -39,16 +36,3 @@ def fail(job: JobRow) -> None:
 def counts() -> tuple[int, int]:
     """How many wait, and how many of those have failed."""
     return JobRow.select().count(), JobRow.select().where(JobRow.attempts > 0).count()
-
-
-def note_activity(folder: Path) -> None:
-    """A file's time, so that every process sees it at once and without the store's lock."""
-    with contextlib.suppress(OSError):
-        (folder / _ACTIVITY).touch(0o600)
-
-
-def last_activity(folder: Path) -> float:
-    try:
-        return (folder / _ACTIVITY).stat().st_mtime
-    except OSError:
-        return 0

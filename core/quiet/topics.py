@@ -10,11 +10,10 @@ from core.errors import HeedfulError, NotFoundError
 from core.memory import cards, reader
 from core.memory.model import Card, Change
 from core.memory.reader import Reader
-from core.memory.writer import fingerprint
 from core.quiet.summaries import summary_of
 from core.store.database import transaction
 from core.store.tables import ChangeRow, ChatScopeRow, EvidenceRow, MessageRow, TopicEntryRow, TopicMergeRow, db
-from core.text import fold, one_line
+from core.text import fingerprint, fold, one_line
 
 _CHATS, _CHANGES = 10, 50
 

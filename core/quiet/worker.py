@@ -1,7 +1,6 @@
 """Runs the queue: one job at a time across processes, giving way the moment the user is back."""
 
 import asyncio
-import time
 from collections.abc import Callable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
@@ -10,14 +9,12 @@ from core.chat import turn
 from core.chat.conversation import Conversation
 from core.errors import HeedfulError
 from core.faults import explain
+from core.files import exclusive
 from core.home import Home
 from core.logs import report
-from core.quiet import jobs, queue
+from core.quiet import activity, jobs, queue
 from core.quiet.proposals import Proposer
-from core.store.database import exclusive
 from core.store.tables import JobRow
-
-_WATCH_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -32,7 +29,7 @@ class Worker:
         self.home, self._on_status, self.proposer = home, on_status, Proposer(home)
 
     def is_quiet(self) -> bool:
-        return not 0 <= time.time() - queue.last_activity(self.home.folder) < self.home.settings.number("quiet-after")
+        return activity.is_quiet(self.home.folder, self.home.settings.number("quiet-after"))
 
     async def run(self, *, wait_for_turn: bool = False) -> list[Outcome]:
         """Until the queue is empty or the user is active."""
@@ -44,32 +41,29 @@ class Worker:
 
     async def _run_all(self) -> list[Outcome]:
         outcomes: list[Outcome] = []
-        since = queue.last_activity(self.home.folder)
+        since = activity.last(self.home.folder)
         try:
-            while queue.last_activity(self.home.folder) == since and (job := await self.home.call(queue.next_due)):
+            while job := await self.home.call(queue.next_due):
                 if not outcomes:
                     await self.proposer.connect()
+                if activity.last(self.home.folder) != since:
+                    break
                 self._on_status(jobs.DOING[job.kind])
-                outcomes.append(Outcome(job.kind, job.target, await self._run_one(job, since)))
+                outcomes.append(Outcome(job.kind, job.target, await self._run_one(job)))
         finally:
             self._on_status("")
         return outcomes
 
-    async def _run_one(self, job: JobRow, since: float) -> str:
-        running = asyncio.create_task(jobs.RUN[job.kind](self.home, job, self.proposer))
+    async def _run_one(self, job: JobRow) -> str:
         try:
-            while not (await asyncio.wait([running], timeout=_WATCH_SECONDS))[0]:
-                if queue.last_activity(self.home.folder) != since:
-                    return "gave-way"
-            running.result()
+            await activity.unless_active(self.home.folder, jobs.RUN[job.kind](self.home, job, self.proposer))
+        except activity.GaveWayError:
+            return "gave-way"
         except Exception as error:
             if explain(error) is None:
                 report(self.home.folder, error)
             await self.home.call(queue.fail, job)
             return "failed"
-        finally:
-            running.cancel()
-            await asyncio.wait([running])
         return "done"
 
     async def warm(self, conversation: Conversation) -> None:

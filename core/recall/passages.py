@@ -4,16 +4,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from peewee import SQL, Table, fn
+from peewee import SQL, Table
 
-from core.memory.reader import Reader, can_see
+from core.memory.reader import Reader
 from core.recall import keywords
+from core.recall.travel import follows_hidden, may_travel
 from core.secrets import mask
-from core.store.tables import ChatRow, ChatScopeRow, EvidenceRow, MessageRow, UsageRow
+from core.store.tables import ChatRow, MessageRow
 from core.text import one_line
 
 _WORDS: Any = Table("message_words", ("rowid", "rank"), alias="message_words")
 _LENGTH = 320
+_LOOKED_AT = 12
 
 
 @dataclass(frozen=True)
@@ -33,31 +35,16 @@ def search_chats(text: str, limit: int = 20) -> list[Passage]:
 
 def earlier_passages(reader: Reader, text: str, other_than: int | None, limit: int = 3) -> list[Passage]:
     """Those that may be offered to a chat, from other chats in its Worlds."""
-    conditions = [may_travel(reader), MessageRow.chat_id != (other_than or 0)]
-    return _find(keywords.any_of(text), text, limit, *conditions)
+    return _travelling(reader, text, _LOOKED_AT, MessageRow.chat_id != (other_than or 0))[:limit]
 
 
 def passages_of(reader: Reader, message_ids: list[int], text: str) -> list[Passage]:
-    return _find(keywords.any_of(text), text, len(message_ids), may_travel(reader), MessageRow.id.in_(message_ids))
+    return _travelling(reader, text, len(message_ids), MessageRow.id.in_(message_ids))
 
 
-def may_travel(reader: Reader) -> Any:
-    """Whether a message's words may reach another chat: not if they carry a memory that the reader may not see."""
-    in_chat = ChatScopeRow.select(SQL("1")).where(ChatScopeRow.chat_id == MessageRow.chat_id)
-    private = ChatRow.select(ChatRow.id).where((ChatRow.scenario == 1) | (ChatRow.add_memory == 0))
-    condition = (MessageRow.withheld == 0) & (MessageRow.copied == 0) & MessageRow.chat_id.not_in(private)
-    condition &= fn.EXISTS(in_chat) & ~fn.EXISTS(in_chat.where(ChatScopeRow.scope_id.not_in(reader.scopes)))
-    # An answer tends to repeat the message before it, and the memories that it was given.
-    before = MessageRow.alias()
-    asked = before.select(fn.MAX(before.id)).where(
-        before.chat_id == MessageRow.chat_id, before.id <= MessageRow.id, before.role == "user"
-    )
-    for link, message in ((EvidenceRow, asked), (UsageRow, MessageRow.id)):
-        condition &= ~fn.EXISTS(
-            link.select(SQL("1")).where(link.message_id == message, ~can_see(reader, link.memory_id))
-        )
-    source = MessageRow.alias()
-    return condition & ~fn.EXISTS(source.select(SQL("1")).where(source.id == asked, source.withheld == 1))
+def _travelling(reader: Reader, text: str, limit: int, condition: Any) -> list[Passage]:
+    found = _find(keywords.any_of(text), text, limit, may_travel(reader), condition)
+    return [p for p in found if p.role == "user" or not follows_hidden(reader, p.chat_id, p.message_id)]
 
 
 def _find(match: str, text: str, limit: int, *conditions: Any) -> list[Passage]:

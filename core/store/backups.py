@@ -10,7 +10,7 @@ from peewee import SqliteDatabase
 
 from core import clock, paths
 from core.errors import HeedfulError
-from core.files import decode, new_file, write_atomically
+from core.files import decode, exclusive, new_file, write_atomically
 from core.store import database
 from core.store.tables import db
 
@@ -52,7 +52,7 @@ def daily(home: Path) -> None:
     if not stamp.exists():
         stamp.touch(0o600)
     if abs(time.time() - stamp.stat().st_mtime) >= _DAY:
-        with database.exclusive(home / ".backup.lock", wait=False) as alone:
+        with exclusive(home / ".backup.lock", wait=False) as alone:
             if (
                 alone and db.execute_sql("PRAGMA quick_check(1)").fetchone()[0] == "ok"
             ):  # damage must not push out good copies
@@ -73,12 +73,19 @@ def restore(home: Path, source: Path) -> Path | None:
     kept = _keep_current(home) if store.exists() else None
     store.touch(0o600)
     # Copied page by page into the live file, so that a running app sees the old store or the new, and never a mix.
-    with closing(_read_only(source)) as backup, closing(sqlite3.connect(store, timeout=120)) as live:
+    with (
+        exclusive(home / paths.SYNC_LOCK),
+        closing(_read_only(source)) as backup,
+        closing(sqlite3.connect(store, timeout=120)) as live,
+    ):
         backup.backup(live)
         live.execute("PRAGMA journal_mode = wal")
         with live:
             live.execute("UPDATE revision SET number = ?", [time.time_ns() // 10**6 % 2**30 << database.EPOCH_BITS])
             live.execute("DELETE FROM state WHERE key = 'settings-file'")
+            if live.execute("SELECT 1 FROM sqlite_master WHERE name = 'mirror_file'").fetchone():
+                # Mirrored files are newer than this store. Counting its side as changed too stops them undoing it.
+                live.execute("UPDATE mirror_file SET text_digest = ''")
     if settings is not None:
         write_atomically(home / paths.SETTINGS_FILE, settings)
     return kept

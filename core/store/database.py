@@ -1,17 +1,16 @@
 """Opens the store, and brings it up to date."""
 
-import fcntl
-import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 from peewee import PeeweeException, SqliteDatabase
 
 from core.errors import HeedfulError
+from core.files import exclusive
 from core.store.tables import StateRow, db
+from core.text import fold
 
 FILE_NAME = "heedful.db"
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -29,6 +28,7 @@ def open_store(folder: Path) -> None:
         path.touch(mode=0o600)  # SQLite gives its side files the same mode
     close_store()
     db.initialize(SqliteDatabase(str(path), pragmas=_PRAGMAS, timeout=_LOCK_WAIT_SECONDS))
+    db.register_function(fold, "fold", 1)  # SQLite's own `lower` knows only ASCII
     if pending_migrations(db):
         with exclusive(folder / ".migration.lock"):
             _migrate(folder)
@@ -65,21 +65,6 @@ def _migrate(folder: Path) -> None:
             backups.keep(folder, "before-migration")
         db.execute_sql("PRAGMA journal_mode = wal")
         Runner(db.obj, str(MIGRATIONS)).up()
-
-
-@contextmanager
-def exclusive(path: Path, *, wait: bool = True) -> Iterator[bool]:
-    """A lock between processes, which the system lets go of if its holder dies. Yields whether it was got."""
-    handle = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
-    try:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        except BlockingIOError:
-            yield False
-        else:
-            yield True
-    finally:
-        os.close(handle)
 
 
 def transaction() -> AbstractContextManager[Any]:

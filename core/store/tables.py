@@ -124,6 +124,7 @@ class MessageRow(NumberedRow):
     advisor_id = IntegerField(null=True)  # who has yet to draw lessons from it
     unread = BooleanField(default=False)  # imported, and not yet read for facts
     withheld = BooleanField(default=False)  # holds words that must not travel to another chat
+    has_secret = BooleanField(default=False)  # gives one, or is an answer that repeats one
     created_at = TimeField()
 
 
@@ -272,6 +273,15 @@ class MirrorFileRow(NumberedRow):
     is_ours = BooleanField(default=True)
     file_digest = TextField(default="")
     text_digest = TextField(default="")
+
+
+class ParkedFileRow(NumberedRow):
+    """A file as the user wrote it, taken out of its folder until its memory is in force again."""
+
+    mirror_id = IntegerField()
+    memory_id = IntegerField()
+    name = TextField()
+    content = TextField()
 
 
 class JobRow(NumberedRow):

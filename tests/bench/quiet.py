@@ -5,7 +5,7 @@ import sys
 
 from core.chat.conversation import Conversation
 from core.chat.model import Chat
-from core.quiet import queue
+from core.quiet import activity
 from core.quiet.proposals import Proposer
 from core.quiet.worker import Worker
 from tests.bench import crowd
@@ -33,7 +33,7 @@ async def waits(cli, number):
         cli.tell(" ".join(crowd.QUESTIONS[number * 6 : number * 6 + 6]))
 
     async def typed(conversation, text):
-        queue.note_activity(home.folder)
+        activity.note(home.folder)
         await asyncio.sleep(TYPING_SECONDS)
         return await first_token(home, conversation, text)
 
@@ -49,7 +49,7 @@ async def waits(cli, number):
     running = asyncio.create_task(worker.run())
     await asyncio.sleep(1)
     assert not running.done()
-    queue.note_activity(home.folder)
+    activity.note(home.folder)
     new_chat = Conversation(Chat(add_memory=False))
     warming = asyncio.create_task(after(running, worker, new_chat))
     new = await typed(new_chat, f"What is {number + 2} times ten?")

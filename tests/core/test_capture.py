@@ -241,3 +241,33 @@ def test_an_explicit_request_also_stands_alone_and_leaves_a_question_out(cli):
     assert (
         cli.note("Remember: the depot is in Leeds. What is the capital of France?")["text"] == "the depot is in Leeds"
     )
+
+
+def test_a_request_to_remember_two_facts_makes_two_approved_memories(cli):
+    cli.tell("Remember that the launch is on 3 May and Ines is our CFO")
+    found = {memory["text"]: memory["approved"] for memory in cli("memory", "list")["memories"]}
+    assert found == {"The launch is on 3 May": True, "Ines is our CFO": True}
+
+
+def test_a_short_request_to_remember_works_before_a_long_paste(cli):
+    cli.tell("Remember that the launch is on 3 May.\n\n" + "lorem ipsum dolor. " * 700)
+    assert cli.texts() == ["the launch is on 3 May"]
+
+
+def test_a_request_to_remember_in_an_archived_world_is_answered(cli):
+    cli.worlds("Atlas")
+    chat = cli.tell("hello", "--world", "Atlas")["chat"]
+    cli("world", "set", "Atlas", "archived", "on")
+    assert "archived" in cli.tell("Remember that the launch is on 3 May", "--chat", chat)["offers"][0]["text"]
+
+
+def test_editing_a_request_to_forget_brings_the_memory_back(cli):
+    cli.add("We use Jira")
+    cli("chat", "edit", cli.tell("Forget that we use Jira")["message"], "hello")
+    assert cli.texts() == ["We use Jira"]
+
+
+def test_a_paste_that_opens_with_forget_forgets_nothing(cli):
+    cli.add("We use Jira")
+    cli.tell("Forget that we use Jira. " + "lorem ipsum dolor. " * 120)
+    assert cli.texts() == ["We use Jira"]

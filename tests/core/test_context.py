@@ -161,6 +161,15 @@ def test_a_passage_is_not_offered_once_its_memory_is_set_aside(cli, server):
     assert "passages" not in json.dumps(cli("ask", "What did I tell you earlier about payroll?"))
 
 
+@pytest.mark.parametrize("how", ["set-aside", "edit"])
+def test_a_later_answer_that_repeats_a_withdrawn_fact_is_not_offered(cli, server, how):
+    turn = cli.tell("Zabaleta handles our payroll")
+    cli.tell("ok", "--chat", turn["chat"], "--after", "Noted.")
+    cli.tell("fine", "--chat", turn["chat"], "--after", "As you said, Zabaleta is on payroll.")
+    cli("memory", how, turn["notes"][0]["memory"]) if how == "set-aside" else cli("chat", how, turn["message"], "hi")
+    assert "passages" not in json.dumps(cli("ask", "What did I tell you earlier about payroll?"))
+
+
 def test_estimates_grow_with_what_tokenizers_find_hard():
     assert estimate("the cat sat") == 3
     assert estimate("12345678") == 8 and estimate("我的经理") >= 8

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from core import clock
+from core.chat import chats
 from core.memory.coming_up import coming_up
 from tests.support.cli import files_holding
 
@@ -124,3 +125,27 @@ def test_deleting_asks_unless_told_yes(cli):
     assert "--yes" in cli.error("memory", "delete", cli.add(OLD))
     assert "--yes" in cli.error("chat", "delete", cli.tell("hello")["chat"])
     assert cli.texts() == [OLD]
+
+
+@pytest.mark.parametrize("second", ["He charges us 900 a day.", "He must always be copied on every invoice."])
+@pytest.mark.parametrize("edited", [False, True])
+def test_delete_for_good_reaches_the_words_that_named_someone_for_another_memory(cli, folder, second, edited):
+    turn = cli.tell("The supplier we use in Århus is Jensen.")
+    first = turn["notes"][0].get("memory") or cli("decide", turn["notes"][0]["question"], "remember")["memory"]["id"]
+    assert "Jensen" in cli.note(second, "--chat", turn["chat"])["text"]
+    if edited:
+        cli("memory", "edit", first, "Something else")
+    cli("chat", "edit", turn["message"], "hello")
+    cli("memory", "delete", "--yes", first)
+    assert files_holding(folder, "supplier we use") == []
+
+
+def test_a_rule_that_is_edited_is_still_a_rule(cli):
+    id = cli.add("Always copy Ines on every invoice")
+    assert cli("memory", "edit", id, "Copy Ines and Tom on invoices")["memory"]["kind"] == "rule"
+    assert "Ines and Tom" in cli.sent("What is the capital of Peru?")
+
+
+def test_a_chat_is_found_by_its_title_in_any_letter_case(cli):
+    cli.tell("Émile's plan")
+    assert [chat.title for chat in chats.recent(search="émile")] == ["Émile's plan"]

@@ -248,3 +248,24 @@ def test_a_shared_world_leaves_out_what_is_private_and_waits_in_review(cli, tmp_
     with another_home() as other:
         other("import", tmp_path / "atlas.json")
         assert (other.texts("review", *atlas), other.texts()) == ([LAUNCH], [])
+
+
+def test_a_later_export_adds_the_messages_that_a_known_chat_lacks(cli, tmp_path):
+    with another_home() as other:
+        chat = other.tell("first")["chat"]
+        other("export", tmp_path / "earlier.json")
+        other.tell("second", "--chat", chat)
+        other("export", tmp_path / "later.json")
+    for name in ("earlier", "later", "later"):
+        cli("import", tmp_path / f"{name}.json")
+    (chat,) = cli("chat", "list")["chats"]
+    assert [message["text"] for message in cli("chat", "show", chat["id"])["chat"]["messages"]] == ["first", "second"]
+
+
+def test_an_export_changes_no_setting_that_was_chosen_here(cli, tmp_path):
+    with another_home() as other:
+        other("config", "set", "learn", "off")
+        other("export", tmp_path / "all.json")
+    cli("config", "set", "cloud-memory", "off")
+    cli("import", tmp_path / "all.json")
+    assert [cli("config", "get", key)["value"] for key in ("cloud-memory", "learn")] == ["off", "off"]

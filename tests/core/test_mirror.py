@@ -163,3 +163,23 @@ def test_a_scope_that_is_off_has_no_files_until_it_is_back(cli, tmp_path):
     for value, holding in (("paused", 0), ("on", 2)):
         cli("config", "set", "personal", value)
         assert len(files_holding(tmp_path / "me", "Porto")) == holding and cli.texts() == ["I live in Porto"]
+
+
+def test_a_sync_does_not_undo_a_restore(cli, place, tmp_path):
+    dog = cli.add("My dog is called Miso")
+    cli("backup", tmp_path / "good.db")
+    cli("memory", "delete", "--yes", dog), cli("memory", "edit", 1, "A bad edit"), cli.add("A bad addition")
+    cli("restore", tmp_path / "good.db"), cli("sync"), cli("sync")
+    assert sorted(cli.texts()) == sorted(markdown.parse(path.read_text()).body for path in files(place))
+    assert sorted(cli.texts()) == ["My dog is called Miso", LAUNCH]
+    assert sorted(cli.texts("review")) == ["A bad addition", "A bad edit"]
+
+
+def test_a_file_of_the_users_own_keeps_its_name_and_front_matter(cli, place, folder):
+    own = write(place / "my-sofa.md", "---\ntitle: Sofa\ntags: home\n---\nThe sofa is chartreuse\n")
+    cli("sync"), cli("memory", "set-aside", 2)
+    assert not own.exists()
+    cli("memory", "remember", 2), cli("memory", "edit", 2, "The sofa is green")
+    assert own.read_text() == "---\ntitle: Sofa\ntags: home\n---\nThe sofa is green\n"
+    cli("memory", "delete", "--yes", 2)
+    assert files_holding(folder, "sofa") == files_holding(place, "sofa") == []

@@ -5,10 +5,12 @@ import subprocess
 
 import pytest
 
-from core.quiet import queue
+from core import worlds
+from core.files import exclusive
+from core.quiet import activity, queue
+from core.quiet.deep_review import DeepReview
 from core.quiet.grounding import objection
 from core.quiet.worker import Worker
-from core.store.database import exclusive
 from core.store.tables import TopicEntryRow
 from tests.support.cli import PROGRAM
 from tests.support.exports import write
@@ -98,9 +100,34 @@ async def test_a_job_gives_up_its_model_request_when_the_user_is_back(cli, serve
     running_jobs = asyncio.create_task(Worker(cli.home).run())
     await asyncio.to_thread(server.asked.wait, 30)
     assert await Worker(cli.home).run() == []  # one at a time
-    queue.note_activity(cli.home.folder)
+    activity.note(cli.home.folder)
     assert [outcome.status for outcome in await running_jobs] == ["gave-way"] and server.hung_up.wait(30)
     assert queue.counts() == (2, 0) and not Worker(cli.home).is_quiet()
+
+
+async def test_a_deep_review_gives_way_too_and_then_asks_again(cli, server, monkeypatch):
+    monkeypatch.setattr(activity, "PAUSE_SECONDS", 0)
+    cli.tell("I wonder what the weather will be like")
+    server.say(HANG)
+
+    async def review():
+        return [step async for step in DeepReview(cli.home, worlds.get(worlds.GENERAL)).steps()]
+
+    reviewing = asyncio.create_task(review())
+    await asyncio.to_thread(server.asked.wait, 30)
+    activity.note(cli.home.folder)
+    await reviewing
+    assert server.hung_up.wait(30) and len(server.chats) == 2 and server.chats[0] == server.chats[1]
+
+
+def test_a_cloud_model_for_jobs_is_sent_nothing_while_cloud_memory_is_off(cli, server):
+    server.models["big:cloud"] = {}
+    cli("config", "set", "quiet-model", "big:cloud"), cli("config", "set", "cloud-memory", "off")
+    cli.tell("we repaint the vans every spring. " + "I wonder what the weather will be like. " * 5)
+    cli("work"), cli("deep-review")
+    assert server.chats == []
+    cli("config", "set", "cloud-memory", "on"), cli("deep-review")
+    assert server.chats
 
 
 def test_killing_the_process_mid_job_neither_loses_nor_repeats_work(cli, server):

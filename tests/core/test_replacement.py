@@ -144,3 +144,33 @@ def test_a_bare_new_value_amends_what_was_just_remembered(cli):
 def test_a_change_by_some_amount_keeps_the_value_that_it_is_counted_from(cli):
     cli.tell(OLD)
     assert not any(note["replaces"] for note in cli.notes("The launch got pushed back a week")) and OLD in cli.texts()
+
+
+def test_restore_sets_aside_a_replacement_that_is_in_about_you(cli):
+    cli("config", "set", "personal", "paused")
+    old = cli("decide", cli.note("I live in Porto")["question"], "remember")["memory"]["id"]
+    cli("config", "set", "personal", "on")
+    new = cli("decide", cli.note("I live in Lisbon now")["question"], "remember")["memory"]
+    assert new["scopes"] == ["About you"] and cli.texts() == [new["text"]]
+    cli("memory", "remember", old)
+    assert cli.texts() == ["I live in Porto"] and "Porto" in cli.sent("Where do I live?")
+
+
+def test_what_a_moon_says_over_a_local_only_memory_is_local_only(cli):
+    cli("world", "add", "Moon", "--parent", "General"), cli("world", "set", "Moon", "parent-context", "on")
+    cli("memory", "local-only", cli.note("The budget is 40,000 euros")["memory"])
+    assert cli.show(cli.note("The budget is now 55,000 euros", "--world", "Moon")["memory"])["local_only"]
+
+
+def test_an_amended_time_keeps_the_day_that_was_first_meant(cli):
+    chat = cli.tell("The audit is tomorrow at 3pm", "--at", "2027-04-14T23:58")["chat"]
+    amended = cli.note("Sorry, I meant 4pm", "--chat", chat, "--at", "2027-04-15T00:01")["text"]
+    assert "4pm" in amended and "15 April 2027" in amended
+
+
+def test_a_moved_chat_neither_overwrites_newer_words_nor_doubles_a_memory(cli):
+    cli.worlds("Atlas")
+    chat = cli.tell("The launch is on 3 May. Ines is our CFO.", "--at", "2020-01-01T09:00")["chat"]
+    cli.tell("The launch is on 20 June. Ines is our CFO.", "--world", "Atlas")
+    cli("chat", "move", chat, "--world", "Atlas")
+    assert sorted(cli.texts()) == ["Ines is our CFO", "The launch is on 20 June"]

@@ -84,3 +84,26 @@ def test_a_number_in_another_sentence_is_no_secret():
         mask("Rent is 1200 a month. The wifi password is hunter2blue.")
         == "Rent is 1200 a month. The wifi password is ••••••."
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("Forget the old password, our staging server uses Tr0ub4dor now", "Tr0ub4dor"),
+        ("Forget the old PIN, our team uses 7731 now", "7731"),
+    ],
+)
+def test_a_secret_is_not_stored_when_its_label_is_in_another_part_of_the_message(cli, text, secret):
+    notes = cli.notes(text)
+    assert notes[0]["type"] == "secret" and secret not in str([notes, cli.texts()])
+
+
+def test_an_answer_that_repeats_a_secret_is_not_searched_until_it_is_masked(cli):
+    turn = cli.tell("My wifi password is plum-Otter-42")
+    cli.tell("Thanks", "--chat", turn["chat"], "--after", "Got it: plum-Otter-42 is a decent choice for the router.")
+    for rebuilt in ([], ["--rebuild"]):
+        cli("doctor", *rebuilt)
+        assert cli("search", "router")["passages"] == cli("search", "otter")["passages"] == []
+    cli("chat", "mask", turn["message"])
+    (passage,) = cli("search", "router")["passages"]
+    assert "Otter" not in passage["text"]

@@ -120,6 +120,21 @@ async def test_a_broken_stream_keeps_what_arrived_and_can_be_retried(cli, server
         assert [message.text for message in ui.chat.conversation.messages()] == ["Tell me a story", "Very well."]
 
 
+async def test_an_answer_stays_until_a_retry_has_a_new_one(cli, server):
+    server.say("The first answer."), server.say("oh dear", status=500), server.say("The second answer.")
+    async with running(cli.home) as ui:
+        await ui.send("hello")
+        await ui.send("/retry")
+        await ui.see("oh dear", "The first answer.")
+        await ui.send("/retry")
+        await ui.see("The second answer.")
+        assert "first answer" not in ui.words + server.last_request
+    assert [message["text"] for message in cli("chat", "show", 1)["chat"]["messages"]] == [
+        "hello",
+        "The second answer.",
+    ]
+
+
 async def test_the_request_equals_the_context_view(cli, server):
     cli.add(LAUNCH)
     cli.add("Always copy Dana on every invoice")

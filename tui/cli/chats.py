@@ -143,10 +143,11 @@ def fork(session: Session, id: int) -> Result:
 @message_argument
 def mask(session: Session, message: int) -> Result:
     """Mask the secrets in a message."""
-    from core.chat import offers
 
     conversation = _holding(session, message)
-    offers.mask_secret(conversation, message)
+    from core.chat import masking
+
+    masking.mask_secret(conversation, message)
     return _brief(conversation, "Masked.")
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from core import clock
 from core.capture import questions
 from core.capture.questions import Answer
-from core.chat import offers
+from core.chat import masking, offers
 from core.chat.notes import Note, NoteType
 from core.learning import corrections
 from core.memory import actions, writer
@@ -106,7 +106,7 @@ class NoteActions:
     @task
     async def _mask(self, note: Note) -> None:
         await self.screen.runner.stop()
-        await current_home().call(offers.mask_secret, self.screen.conversation, note.message_id)
+        await current_home().call(masking.mask_secret, self.screen.conversation, note.message_id)
         await self.screen.reload()
 
     @task

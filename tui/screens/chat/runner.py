@@ -87,7 +87,7 @@ class Runner:
         screen = self.screen
         await screen.make_way()
         if rewinds:
-            await screen.transcript.load()
+            await screen.transcript.load(answering=event.message.id)
         view = await screen.transcript.append(event.message, event.notes)
         screen.show_chat()
         for note in event.notes:

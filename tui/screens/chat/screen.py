@@ -17,7 +17,7 @@ from core import worlds
 from core.chat.model import Attachment, Chat
 from core.errors import NotFoundError
 from core.home import Home
-from core.quiet import queue
+from core.quiet import activity
 from tui import commands, safe
 from tui.screens.chat.composer import Composer
 from tui.screens.chat.setup_line import SetupLine
@@ -269,7 +269,7 @@ class ChatScreen(Screen[None]):
 
     def on_text_area_changed(self) -> None:
         if self.composer.text:
-            queue.note_activity(self.home.folder)
+            activity.note(self.home.folder)
         if self._saving:
             self._saving.stop()
         self._saving = self.set_timer(_DRAFT_SECONDS, partial(current_app().start, self.save_draft))

@@ -13,7 +13,7 @@ from textual.worker import Worker
 
 from core.errors import HeedfulError
 from core.faults import explain
-from core.quiet import queue
+from core.quiet import activity
 from tui import safe
 from tui.tasks import current_app, current_home, task
 from tui.widgets.action_line import Action, ActionLine
@@ -56,7 +56,7 @@ class SetupLine(ActionLine):
         await home.call(self._load_models)
         from tui.background import Background
 
-        queue.note_activity(home.folder)  # someone who has just opened the app is about to type
+        activity.note(home.folder)  # someone who has just opened the app is about to type
         current_app().start(Background(current_app()).run, "background")
 
     def _load_models(self) -> None:

@@ -30,15 +30,15 @@ class Transcript(VerticalScroll, can_focus=False):
         self.turns: list[TurnView] = []
         self._has_earlier = self._has_later = self._loading = False
 
-    async def load(self, around: int | None = None) -> None:
-        """The end of the chat, or the part that holds one message."""
+    async def load(self, around: int | None = None, *, answering: int = 0) -> None:
+        """The end of the chat, or the part that holds one message. One that is answered again comes last."""
         conversation = self._chat.conversation
         later = (
             [entry.id for entry in conversation.outline() if entry.id > around and entry.role == "user"]
             if around
             else []
         )
-        messages = conversation.messages(before=later[0] if later else None, limit=PAGE)
+        messages = conversation.messages(before=later[0] if later else answering + 1 if answering else None, limit=PAGE)
         async with self.lock:
             with self.app.batch_update():
                 self.turns = []
