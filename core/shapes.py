@@ -106,11 +106,10 @@ def chat(chat: Chat) -> Json:
 
 
 def chat_in_full(stored: Chat, messages: Sequence[Message]) -> Json:
-    from core.chat.chats import message_ids
     from core.quiet import topics
     from core.quiet.summaries import summary_of
 
-    noted = stored_notes.of_messages(message_ids(stored.id)) if stored.id else {}
+    noted = stored_notes.of_messages(message.id for message in messages) if stored.id else {}
     about = {"summary": summary_of(stored), "topics": topics.of_chat(stored)} if stored.id else {}
     advisor = advisors.get(stored.advisor_id)
     return (

@@ -11,7 +11,7 @@ from core.errors import HeedfulError, NotFoundError
 from core.models.options import parse_options
 from core.settings import parse_choice
 from core.store.database import get_state, set_state, transaction
-from core.store.tables import ScopeRow
+from core.store.tables import ScopeRow, listed
 from core.text import fold, one_line, storable
 
 ABOUT_YOU = 1
@@ -34,15 +34,15 @@ class World:
     options: dict[str, Any] = field(default_factory=dict, hash=False)
 
 
-def _select(*conditions: Any) -> list[World]:
-    query = ScopeRow.select(*(getattr(ScopeRow, column.name) for column in fields(World))).order_by(ScopeRow.id)
-    return [World(*row) for row in (query.where(*conditions) if conditions else query).tuples()]
+def _select(clause: str, *values: Any) -> list[World]:
+    rows = ScopeRow.where(f"{clause} ORDER BY id", *values)
+    return [World(*(row[column.name] for column in fields(World))) for row in rows]
 
 
 def scopes(ids: Iterable[int]) -> list[World]:
     """In the order given, leaving out any that were deleted."""
     wanted = list(dict.fromkeys(ids))
-    found = {world.id: world for world in _select(ScopeRow.id.in_(wanted))}
+    found = {world.id: world for world in _select(f"id IN {listed(wanted)}")}
     return [found[id] for id in wanted if id in found]
 
 
@@ -57,17 +57,17 @@ def get(id: int) -> World:
 
 
 def all_worlds(*, archived: bool = False) -> list[World]:
-    return [world for world in _select(ScopeRow.id != ABOUT_YOU) if archived or not world.archived]
+    return [world for world in _select("id != ?", ABOUT_YOU) if archived or not world.archived]
 
 
 def find(name: str) -> World:
-    if found := _select(ScopeRow.name_key == fold(storable(name)), ScopeRow.id != ABOUT_YOU):
+    if found := _select("name_key = ? AND id != ?", fold(storable(name)), ABOUT_YOU):
         return found[0]
     known = {fold(world.name): world.name for world in all_worlds(archived=True)}
     near = [*get_close_matches(fold(name), known), *(key for key in known if fold(name) in key)]
     hint = "Did you mean" if near else "There are"
-    listed = ", ".join(known[key] for key in list(dict.fromkeys(near or known))[:8])
-    raise NotFoundError(f"There is no World called {name!r}. {hint}: {listed}. `heedful world add NAME` makes one.")
+    some = ", ".join(known[key] for key in list(dict.fromkeys(near or known))[:8])
+    raise NotFoundError(f"There is no World called {name!r}. {hint}: {some}. `heedful world add NAME` makes one.")
 
 
 def find_scope(name: str) -> World:
@@ -95,7 +95,7 @@ def _free_name(name: str, own_id: int = 0) -> str:
     name = one_line(storable(name))
     if not 0 < len(name) <= limits.NAME_CHARACTERS or not fold(name):
         raise HeedfulError(f"A World's name needs 1 to {limits.NAME_CHARACTERS} characters. Choose another.")
-    if taken := _select(ScopeRow.name_key == fold(name), ScopeRow.id != own_id):
+    if taken := _select("name_key = ? AND id != ?", fold(name), own_id):
         raise HeedfulError(f"The name {taken[0].name} is taken. Choose another.")
     return name
 

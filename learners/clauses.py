@@ -80,6 +80,7 @@ def _ends_sentence(text: str, end: int) -> bool:
 def read_sentences(text: str, encoder: Encoder) -> list[Sentence]:
     sentences = []
     spans = [span for span in sentence_spans(text) if span.end - span.start <= MAX_SENTENCE_LENGTH]
+    encoder.read_ahead(span.of(text) for span in spans[:MAX_SENTENCES])
     for span in spans[:MAX_SENTENCES]:
         reading = encoder.read(span.of(text))
         offsets = [Span(*word.span()) for word in WORD.finditer(text, span.start, span.end)]

@@ -3,6 +3,8 @@
 import os
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -19,6 +21,7 @@ MAX_WORDS = 200
 
 # A dash between words parts them even when it is typed without spaces.
 WORD = re.compile(r"[^\s—]+—*|—+")
+_KEPT = 128  # readings
 _START, _END, _UNKNOWN = 101, 102, 100
 # The last layer knows what a text is about. These earlier ones know more of how it is said, which classifiers need.
 _INNER_LAYERS = [f"/encoder/layer.{layer}/output/LayerNorm/Add_1_output_0" for layer in (1, 3)]
@@ -45,8 +48,9 @@ class Encoder(ABC):
     def vector(self, text: str) -> Floats:
         return self.read(text).vector
 
-    def forget(self) -> None:  # noqa: B027 - only an encoder with a cache has anything to do
-        """Drops any text held for speed."""
+    def read_ahead(self, texts: Iterable[str]) -> None:
+        """Says that these are about to be read, which is quicker done together."""
+        return
 
 
 def split_words(text: str) -> list[str]:
@@ -94,13 +98,24 @@ class MiniLM(Encoder):
         model = _with_outputs((folder / FILES[0]).read_bytes(), _INNER_LAYERS)
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         self._tokenizer = Tokenizer.from_file(str(folder / FILES[1])).compile()
-        self._read = lru_cache(maxsize=128)(self._run)
+        self._read = lru_cache(maxsize=_KEPT)(self._run)
 
     def read(self, text: str) -> Reading:
         return self._read(tuple(split_words(text)))
 
-    def forget(self) -> None:
-        self._read.cache_clear()
+    def read_ahead(self, texts: Iterable[str]) -> None:
+        """On two cores. The runtime lets go of Python's lock, and one thread a text beats two on each."""
+        wanted = sorted({tuple(split_words(text)) for text in texts}, key=lambda words: -len(" ".join(words)))
+        waiting = iter(wanted[: _KEPT // 2])
+
+        def work() -> None:
+            for words in waiting:
+                self._read(words)
+
+        if len(wanted) > 1:
+            with ThreadPoolExecutor(1) as helper:
+                helper.submit(work)  # should it fail, `read` meets the same fault
+                work()
 
     def _pieces(self, word: str) -> list[int]:
         word = word[:64].replace("’", "'").encode(errors="replace").decode()

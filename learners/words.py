@@ -53,5 +53,5 @@ def slots(features: Iterable[str]) -> Slots:
 
 def unit(vector: Floats) -> Floats:
     """Scaled to length one along the last axis. Zero stays zero."""
-    length = np.linalg.norm(vector, axis=-1, keepdims=True)
+    length = np.sqrt(np.add.reduce(vector * vector, axis=-1, keepdims=True))
     return np.asarray(vector / np.maximum(length, 1e-9), dtype=np.float32)

@@ -23,6 +23,7 @@ _BY_HOW_MUCH = re.compile(
     re.I,
 )
 _RIVALS = 3
+_SHORT_WORDS = 12
 _MAX_WORDS = 60  # a long memory holds more than one statement can replace
 
 
@@ -34,23 +35,35 @@ class Match:
 
 
 def match(index: VectorIndex, readable: Reader, text: str, ignoring: Sequence[int] = ()) -> Match:
-    if same := reader.read(
-        readable, MemoryRow.fingerprint == fingerprint(text), MemoryRow.id.not_in(ignoring), limit=1
-    ):
+    twins = [row["id"] for row in MemoryRow.where("fingerprint = ?", fingerprint(text)) if row["id"] not in ignoring]
+    if twins and (same := reader.among(readable, twins)):
         return Match(repeats=same[0])
     hits = [hit for hit in search(index, readable, text, _RIVALS + len(ignoring)) if hit.id not in ignoring]
     closeness = {hit.id: hit.similarity + 0.4 * hit.coverage for hit in hits[:_RIVALS]}
     near = [id for id, close in closeness.items() if close >= max(0.22, max(closeness.values()) - 0.25)]
-    return compare(text, cards.many(near), index.encoder)
+    vector, coverage = index.encoder.vector(text), {hit.id: hit.coverage for hit in hits}
+    rivals = [
+        card
+        for card in cards.many(near)
+        if not index.encoder.size
+        or _is_near_enough(card, float(index.matrix[card.id] @ vector) + 0.4 * coverage[card.id])
+    ]
+    return compare(text, rivals, index.encoder)
+
+
+def _is_near_enough(card: Card, closeness: float) -> bool:
+    """The model learned from short memories. The more a longer one says, the more of it a statement must share."""
+    extra = len(unanchored(card.text).split()) - _SHORT_WORDS
+    return extra <= 0 or closeness >= min(0.22 + 0.04 * extra, 0.8)
 
 
 def compare(text: str, rivals: Sequence[Card], encoder: Encoder) -> Match:
     if _BY_HOW_MUCH.search(text) and not re.search(r"\bto\b", text):  # the old value is needed to understand it
         return Match()
     scored = []
+    rivals = [c for c in rivals if all(is_latin(side) and len(side.split()) <= _MAX_WORDS for side in (text, c.text))]
+    encoder.read_ahead(map(unanchored, [text, *(card.text for card in rivals)] if rivals else []))
     for card in rivals:
-        if not all(is_latin(side) and len(side.split()) <= _MAX_WORDS for side in (text, card.text)):
-            continue
         chances = replacement.compare(unanchored(card.text), unanchored(text), encoder)
         if 1 - chances["both"] < RELATED_FROM:
             continue

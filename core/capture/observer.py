@@ -20,9 +20,10 @@ from core.learning import corrections
 from core.memory import reader
 from core.secrets import MASK, find_secrets, has_secret, mask
 from core.text import one_line
-from learners.clauses import Cutter
+from learners.clauses import Cutter, sentence_spans
 
 _PASTE_SAMPLE = 1200
+_SHORT = 500
 
 
 def observe(home: Home, conversation: Conversation, message: Message, pastes: Sequence[str] = ()) -> list[Note]:
@@ -67,6 +68,8 @@ def _secret_notes(text: str) -> list[Note]:
 
 def _read_own_words(filing: Filing, conversation: Conversation, text: str) -> list[Note]:
     home, message = filing.home, filing.message
+    if len(message.text) <= _SHORT:  # routing and recall will want the whole of it
+        home.encoder.read_ahead([message.text, *(span.of(text) for span in sentence_spans(text))])
     clauses = Cutter(home.encoder).cut(text)
     previous = conversation.last("user", before=message.id) if clauses else None
     if previous and home.settings.is_on("remember") and len(text) < 80:
@@ -80,9 +83,10 @@ def _read_own_words(filing: Filing, conversation: Conversation, text: str) -> li
     )
     noticed = corrections.recognise(home, conversation, message, text, clauses, candidates)
     found = corrections.count(home, conversation, message, noticed)
-    for candidate in candidates if home.settings.is_on("remember") else []:
-        if not corrections.covers(noticed, candidate) and candidate.quote in message.text:
-            found += filing.file(candidate)
+    if home.settings.is_on("remember"):
+        facts = [c for c in candidates if not corrections.covers(noticed, c) and c.quote in message.text]
+        home.encoder.read_ahead(fact.text for fact in facts)
+        found += [note for fact in facts for note in filing.file(fact)]
     return sorted(found, key=lambda note: note.type is NoteType.CORRECTION)
 
 

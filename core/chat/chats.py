@@ -1,24 +1,23 @@
 """Stored chats."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any
-
-from peewee import fn
 
 from core import worlds
 from core.chat.model import Chat
 from core.errors import NotFoundError
 from core.memory import writer
 from core.store.database import scrub, transaction
-from core.store.tables import ChatRow, ChatScopeRow, EvidenceRow, MessageRow
+from core.store.tables import ChatRow, ChatScopeRow, EvidenceRow, MessageRow, listed
 from core.text import fold
 
 _COLUMNS = [column.name for column in fields(Chat) if hasattr(ChatRow, column.name)]
 
 
 def get(id: int) -> Chat:
-    if found := _load(ChatRow.select().where(ChatRow.id == id)):
+    if found := _load("id = ?", id):
         return found[0]
     raise NotFoundError(f"There is no chat {id}. `heedful chat list` shows them.")
 
@@ -31,24 +30,21 @@ def of_message(message_id: int) -> Chat:
 
 
 def recent(limit: int | None = None, search: str = "") -> list[Chat]:
-    query = ChatRow.select().order_by(ChatRow.updated_at.desc(), ChatRow.id.desc()).limit(limit)
-    if search.strip():
-        query = query.where(fn.instr(fn.fold(ChatRow.title), fold(search)) > 0)
-    return _load(query)
+    holds = "(?1 = '' OR instr(fold(title), ?1))"
+    return _load(f"{holds} ORDER BY updated_at DESC, id DESC LIMIT ?2", fold(search), limit or -1)
 
 
-def _load(query: Any) -> list[Chat]:
-    rows, scopes = list(query.dicts()), defaultdict(list)
-    links = ChatScopeRow.select().where(ChatScopeRow.chat_id.in_(query.select(ChatRow.id))).order_by(ChatScopeRow.id)
-    for link in links.namedtuples():
-        scopes[link.chat_id].append(link.scope_id)
+def _load(clause: str, *values: Any) -> list[Chat]:
+    rows, scopes = ChatRow.where(clause, *values), defaultdict(list)
+    for link in ChatScopeRow.where(f"chat_id IN {listed(row['id'] for row in rows)} ORDER BY id"):
+        scopes[link["chat_id"]].append(link["scope_id"])
     return [Chat(tuple(scopes[row["id"]]), **{name: row[name] for name in _COLUMNS}) for row in rows]
 
 
 def create(chat: Chat) -> Chat:
     with transaction():
-        id = ChatRow.insert(**{name: getattr(chat, name) for name in _COLUMNS if name != "id"}).execute()
-        update(id, world_ids=chat.world_ids)
+        id = ChatRow.add(**{name: getattr(chat, name) for name in _COLUMNS if name != "id"})
+        _link(id, chat.world_ids)
     return replace(chat, id=id)
 
 
@@ -56,10 +52,14 @@ def update(id: int, **changes: Any) -> None:
     with transaction():
         if "world_ids" in changes:
             ChatScopeRow.delete().where(ChatScopeRow.chat_id == id).execute()
-            for world_id in changes["world_ids"]:
-                ChatScopeRow.insert(chat_id=id, scope_id=worlds.get(world_id).id).execute()
+            _link(id, changes["world_ids"])
         if columns := {name: value for name, value in changes.items() if name in _COLUMNS}:
             ChatRow.update(**columns).where(ChatRow.id == id).execute()
+
+
+def _link(id: int, world_ids: Iterable[int]) -> None:
+    for world_id in world_ids:
+        ChatScopeRow.add(chat_id=id, scope_id=worlds.get(world_id).id)
 
 
 def message_ids(id: int) -> Any:

@@ -1,11 +1,10 @@
 """An open chat and its messages. A temporary one offers the same, and never touches the store."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
-
-from peewee import SQL
 
 from core.chat import chats
 from core.chat.model import Attachment, Chat, Message
@@ -14,7 +13,7 @@ from core.errors import NotFoundError
 from core.recall import keywords
 from core.secrets import mask, secrets_in
 from core.store.database import transaction
-from core.store.tables import AttachmentRow, MessageRow, UsageRow, db
+from core.store.tables import AttachmentRow, MessageRow, UsageRow, db, listed
 from core.text import one_line
 
 _COLUMNS = [column.name for column in fields(Message) if column.name != "attachments"]
@@ -35,16 +34,6 @@ def searchable(role: str, text: str, copied: bool, has_secret: bool) -> str:
     """A secret stays in its own chat, and out of the index. An answer that repeats one is left out whole, since the
     words that gave it away are in another message."""
     return "" if copied or (has_secret and role != "user") else mask(text) if has_secret else text
-
-
-def _insert(values: dict[str, Any]) -> int:
-    """Plain SQL, since building a query for each message would double the time of an import."""
-    statement = f"INSERT INTO message ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
-    return int(
-        db.execute_sql(
-            statement, [getattr(MessageRow, name).db_value(value) for name, value in values.items()]
-        ).lastrowid
-    )
 
 
 class Conversation:
@@ -76,14 +65,16 @@ class Conversation:
             chat = self.chat
             title = chat.title or next((title_for(message.text) for message in messages if message.role == "user"), "")
             secrets = self._secrets()
-            chat = chats.create(replace(chat, created_at=messages[0].created_at)) if chat.id is None else chat
-            assert chat.id is not None
-            chats.update(chat.id, title=title, updated_at=at)
+            chat = replace(chat, title=title, updated_at=at)
+            if chat.id is None:
+                chat = chats.create(replace(chat, created_at=messages[0].created_at))
+            else:
+                chats.update(chat.id, title=title, updated_at=at)
             for message in messages:
                 values = self._values(message, secrets)
-                ids.append(_insert({"chat_id": chat.id, **values}))
+                ids.append(MessageRow.add(chat_id=chat.id, **values))
                 self._store_parts(replace(message, id=ids[-1]), values["has_secret"])
-        self.chat = replace(chat, title=title, updated_at=at)
+        self.chat = chat
         return ids
 
     def save(self, message: Message) -> None:
@@ -105,25 +96,20 @@ class Conversation:
         MessageRow.delete().where(MessageRow.chat_id == self.chat.id, MessageRow.id.in_(ids)).execute()
 
     def outline(self) -> list[Entry]:
-        query = MessageRow.select(MessageRow.id, MessageRow.role, MessageRow.tokens)
-        return list(
-            map(Entry._make, db.execute(query.where(MessageRow.chat_id == (self.chat.id or 0)).order_by(MessageRow.id)))
-        )
+        query = "SELECT id, role, tokens FROM message WHERE chat_id = ? ORDER BY id"
+        return list(map(Entry._make, db.execute_sql(query, [self.chat.id or 0])))
 
     def messages(
         self, *, first: int = 0, before: int | None = None, limit: int | None = None, role: str = ""
     ) -> list[Message]:
         """In order. With a limit, the last ones."""
-        query = MessageRow.select().where(MessageRow.chat_id == (self.chat.id or 0), MessageRow.id >= first)
-        if before is not None:
-            query = query.where(MessageRow.id < before)
-        if role:
-            query = query.where(MessageRow.role == role)
-        query = query.order_by(MessageRow.id.desc()).limit(limit)
-        rows, files = list(query.dicts()), defaultdict(list)
-        attached = AttachmentRow.select().where(AttachmentRow.message_id.in_(query.select(MessageRow.id)))
-        for file in attached.order_by(AttachmentRow.id) if rows else []:
-            files[file.message_id].append(Attachment(file.name, file.content, file.is_image))
+        rows = MessageRow.where(
+            "chat_id = ? AND id >= ? AND id < ? AND ? IN ('', role) ORDER BY id DESC LIMIT ?",
+            *(self.chat.id or 0, first, sys.maxsize if before is None else before, role, limit or -1),
+        )
+        files = defaultdict(list)
+        for file in AttachmentRow.where(f"message_id IN {listed(row['id'] for row in rows)} ORDER BY id"):
+            files[file["message_id"]].append(Attachment(file["name"], file["content"], file["is_image"]))
         return [
             Message(**{name: row[name] for name in _COLUMNS}, attachments=tuple(files[row["id"]]))
             for row in reversed(rows)
@@ -141,10 +127,8 @@ class Conversation:
         """Those that the user has given in this chat."""
         if self.chat.id is None:
             return []
-        giving = MessageRow.select(MessageRow.text).where(
-            MessageRow.chat_id == self.chat.id, MessageRow.has_secret == SQL("1"), MessageRow.role == "user"
-        )
-        return [secret for (text,) in db.execute(giving) for secret in secrets_in(text)]
+        giving = MessageRow.where("chat_id = ? AND has_secret = 1 AND role = 'user'", self.chat.id)
+        return [secret for row in giving for secret in secrets_in(row["text"])]
 
     @staticmethod
     def _values(message: Message, secrets: list[str]) -> dict[str, Any]:
@@ -159,9 +143,7 @@ class Conversation:
     def _store_parts(message: Message, has_secret: bool) -> None:
         keywords.store("message_words", message.id, searchable(message.role, message.text, message.copied, has_secret))
         for file in message.attachments:
-            AttachmentRow.insert(
-                message_id=message.id, name=file.name, is_image=file.is_image, content=file.content
-            ).execute()
+            AttachmentRow.add(message_id=message.id, name=file.name, is_image=file.is_image, content=file.content)
 
 
 class TemporaryConversation(Conversation):

@@ -9,7 +9,7 @@ from typing import Any
 from core.errors import NotFoundError
 from core.memory import cards
 from core.memory.model import Card
-from core.store.tables import NoteLinkRow, NoteRow
+from core.store.tables import NoteLinkRow, NoteRow, listed
 
 
 class NoteType(StrEnum):
@@ -65,15 +65,16 @@ def store(message_id: int, notes: Sequence[Note]) -> list[Note]:
             "reason": note.reason,
             "data": note.data,
         }
-        id = NoteRow.insert(message_id=message_id, memory_id=note.memory and note.memory.id, **values).execute()
-        link(id, (card.id for card in note.linked))
+        id = NoteRow.add(message_id=message_id, memory_id=note.memory and note.memory.id, **values)
+        if note.linked:
+            link(id, (card.id for card in note.linked))
     return of_messages([message_id])[message_id] if notes else []
 
 
 def link(id: int, memory_ids: Iterable[int]) -> None:
     NoteLinkRow.delete().where(NoteLinkRow.note_id == id).execute()
     for memory_id in memory_ids:
-        NoteLinkRow.insert(note_id=id, memory_id=memory_id).execute()
+        NoteLinkRow.add(note_id=id, memory_id=memory_id)
 
 
 def close(id: int, memory_id: int | None = None) -> None:
@@ -92,43 +93,27 @@ def clear(message_id: int, *types: NoteType) -> None:
 
 
 def get(id: int) -> Note:
-    if found := _load(NoteRow.id == id):
+    if found := _load(f"id IN {listed([id])}"):
         return found[0]
     raise NotFoundError(f"There is no question {id}. `heedful chat show ID` lists a chat's questions.")
 
 
-def of_messages(message_ids: Sequence[int]) -> dict[int, list[Note]]:
+def of_messages(message_ids: Iterable[int]) -> dict[int, list[Note]]:
     found = defaultdict(list)
-    for note in _load(NoteRow.message_id.in_(message_ids)):
+    for note in _load(f"message_id IN {listed(message_ids)}"):
         found[note.message_id].append(note)
     return found
 
 
-def _load(condition: Any) -> list[Note]:
-    rows = list(NoteRow.select().where(condition).order_by(NoteRow.id).namedtuples())
-    if not rows:
-        return []
-    links = defaultdict(list)
-    for row in NoteLinkRow.select().where(NoteLinkRow.note_id.in_([row.id for row in rows])).order_by(NoteLinkRow.id):
-        links[row.note_id].append(row.memory_id)
-    wanted = [*(row.memory_id for row in rows if row.memory_id), *(id for ids in links.values() for id in ids)]
+def _load(condition: str) -> list[Note]:
+    rows, links = NoteRow.where(f"{condition} ORDER BY id"), defaultdict(list)
+    for row in NoteLinkRow.where(f"note_id IN {listed(row['id'] for row in rows)} ORDER BY id"):
+        links[row["note_id"]].append(row["memory_id"])
+    wanted = [*(row["memory_id"] for row in rows if row["memory_id"]), *(id for ids in links.values() for id in ids)]
     known = {card.id: card for card in cards.many(wanted)}
     notes = []
     for row in rows:
-        memory, linked = known.get(row.memory_id), tuple(known[id] for id in links[row.id] if id in known)
-        text = memory.text if memory else row.text
-        notes.append(
-            Note(
-                NoteType(row.type),
-                text,
-                row.quote,
-                memory,
-                linked,
-                row.reason,
-                row.closed,
-                row.data,
-                row.id,
-                row.message_id,
-            )
-        )
+        memory, linked = known.get(row.pop("memory_id")), tuple(known[id] for id in links[row["id"]] if id in known)
+        row |= {"type": NoteType(row["type"]), "text": memory.text if memory else row["text"]}
+        notes.append(Note(**row, memory=memory, linked=linked))
     return notes

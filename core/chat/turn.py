@@ -42,10 +42,14 @@ class Said:
 def tell(home: Home, conversation: Conversation, said: Said) -> Heard:
     """Everything but the model. When it returns, the message and all that it changed are durable."""
     _check(said.text)
-    heard = _atomically(home, conversation, lambda: _hear(home, conversation, said))
-    offers = routing.observe(home, conversation, heard.message)
+
+    def hear_and_route() -> Heard:
+        heard = _hear(home, conversation, said)
+        return Heard(heard.message, (*heard.notes, *routing.observe(home, conversation, heard.message)))
+
+    heard = _atomically(home, conversation, hear_and_route)
     home.trainer.save_due()
-    return Heard(heard.message, (*heard.notes, *offers))
+    return heard
 
 
 def edit(home: Home, conversation: Conversation, message_id: int, text: str) -> Heard:

@@ -9,7 +9,7 @@ from core.chat.notes import Note
 from core.home import Home
 from core.memory import cards
 from core.memory.model import Card, Pane
-from core.store.tables import ExampleRow, MemoryRow, db
+from core.store.tables import ExampleRow, MemoryRow, db, listed
 from learners.kept import DROPPED, KEPT, KeptLearner
 from learners.network import Features
 
@@ -51,7 +51,7 @@ def review_order(home: Home, scopes: Sequence[int] | None, search: str = "") -> 
         and ExampleRow.select().where(ExampleRow.learner == KeptLearner.name).exists()
     ):
         with home.trainer.guarded(KeptLearner):
-            query = f"SELECT id, kind, promise FROM memory WHERE id IN ({','.join(map(str, ids))}) ORDER BY id DESC"
+            query = f"SELECT id, kind, promise FROM memory WHERE id IN {listed(ids)} ORDER BY id DESC"
             found, kinds, confidences = zip(*db.execute_sql(query), strict=True)
             home.index.sync()
             chances = home.trainer.model(KeptLearner).chances(home.index.matrix[list(found)], kinds, confidences)

@@ -1,16 +1,17 @@
 """Offers a better World for a chat, and learns from where the user puts chats."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from core import worlds
 from core.chat import chats, notes
 from core.chat.conversation import Conversation
-from core.chat.model import Message
+from core.chat.model import Chat, Message
 from core.chat.notes import Note, NoteType
 from core.home import Home
 from core.recall import keywords
 from core.secrets import mask
-from core.store.tables import ExampleRow, NoteRow
+from core.store.tables import ExampleRow
 from learners.network import Features
 from learners.routing import RoutingLearner
 
@@ -63,14 +64,12 @@ def observe(home: Home, conversation: Conversation, message: Message) -> list[No
     if chat.id is None or not chat.contributes or not home.settings.is_on("learn") or message.text.startswith("/"):
         return []
     earlier = conversation.messages(before=message.id, limit=OPENING_MESSAGES, role="user")
-    offered = NoteRow.select().where(
-        NoteRow.type == NoteType.ROUTE.value, NoteRow.message_id.in_(chats.message_ids(chat.id))
-    )
-    if len(earlier) >= OPENING_MESSAGES or (earlier and offered.exists()):
+    earlier_notes = notes.of_messages(each.id for each in earlier).values()
+    if len(earlier) >= OPENING_MESSAGES or any(note.type is NoteType.ROUTE for each in earlier_notes for note in each):
         return []
     better = route(home, message.text).suggestion
     if chat.picked and not earlier:
-        teach(home, conversation)
+        _teach(home, chat, message, replacing=False)
     if better is None or better.id in chat.world_ids:
         return []
     return notes.store(message.id, [Note(NoteType.ROUTE, better.name, data={"world": better.id})])[-1:]
@@ -80,10 +79,17 @@ def teach(home: Home, conversation: Conversation, message_id: int = 0) -> None:
     """The chat belongs where it now is, whatever was taught about it before."""
     chat, outline = conversation.chat, conversation.outline()
     opening = message_id or next((entry.id for entry in outline if entry.role == "user"), 0)
-    if chat.id is None or not chat.contributes or not opening or (message := conversation.message(opening)).copied:
-        return
-    earlier = ExampleRow.message_id.in_(chats.message_ids(chat.id))
-    for world_id in chat.world_ids:
-        stale = earlier & (ExampleRow.scope_id.not_in(chat.world_ids) | (ExampleRow.scope_id == world_id))
+    if chat.id is not None and chat.contributes and opening:
+        _teach(home, chat, conversation.message(opening), replacing=True)
+
+
+def _teach(home: Home, chat: Chat, message: Message, *, replacing: bool) -> None:
+    for world_id in () if message.copied else chat.world_ids:
+        stale = _taught_before(chat, world_id) if replacing else None
         x = _example(home, message.text)
-        home.trainer.teach(RoutingLearner, x, str(world_id), instead_of=stale, message_id=opening, scope_id=world_id)
+        home.trainer.teach(RoutingLearner, x, str(world_id), instead_of=stale, message_id=message.id, scope_id=world_id)
+
+
+def _taught_before(chat: Chat, world_id: int) -> Any:
+    outdated = ExampleRow.scope_id.not_in(chat.world_ids) | (ExampleRow.scope_id == world_id)
+    return ExampleRow.message_id.in_(chats.message_ids(chat.id or 0)) & outdated

@@ -8,13 +8,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
-from peewee import fn
 
 from core import clock
 from core.logs import report
 from core.secrets import has_secret
 from core.store.database import close_store, epoch, transaction
-from core.store.tables import ExampleRow, SnapshotRow
+from core.store.tables import ExampleRow, SnapshotRow, db
 from learners.base import Learner
 from learners.corrections import CorrectionLearner
 from learners.encoder import Encoder
@@ -87,7 +86,7 @@ class Trainer:
         with self.guarded(kind), transaction():
             if instead_of is not None:
                 ExampleRow.delete().where(ExampleRow.learner == kind.name, instead_of).execute()
-            ExampleRow.create(**values, vector=vector, data=data, created_at=clock.now(), **owners)
+            ExampleRow.add(**values, vector=vector, data=data, created_at=clock.now(), **owners)
 
     def describing(self, description: str) -> Floats:
         """A World's description as a vector. Routing asks for every World's on each new chat."""
@@ -111,7 +110,7 @@ class Trainer:
         trained = self._trained.get(kind.name)
         if trained is None or trained.version != _version(kind, encoder) or not _is_intact(trained):
             trained = self._trained[kind.name] = _load(kind, encoder) or _blank(kind, encoder)
-        waiting = _examples(kind).where(ExampleRow.id > trained.last_example).count()
+        waiting = _count(kind.name, "id > ?", trained.last_example)
         if waiting > _FOREGROUND_EXAMPLES and self.in_background:
             self.progress[kind.name] = 0
             threading.Thread(target=self._rebuild, args=(trained, encoder, waiting), daemon=True).start()
@@ -130,8 +129,10 @@ class Trainer:
         del self.progress[name]
 
 
-def _examples(kind: type[Learner]) -> Any:
-    return ExampleRow.select().where(ExampleRow.learner == kind.name)
+def _count(learner: str, clause: str, id: int) -> int:
+    return int(
+        db.execute_sql(f"SELECT count(*) FROM example WHERE learner = ? AND {clause}", [learner, id]).fetchone()[0]
+    )
 
 
 def _version(kind: type[Learner], encoder: Encoder) -> str:
@@ -144,26 +145,23 @@ def _blank(kind: type[Learner], encoder: Encoder) -> Trained:
 
 def _is_intact(trained: Trained) -> bool:
     """Ids only grow, so the same count up to the last one learned means that none was removed."""
-    query = _examples(type(trained.model)).where(ExampleRow.id <= trained.last_example)
-    return bool(query.select(fn.COUNT(ExampleRow.id)).scalar() == len(trained.outcomes))
+    return _count(trained.model.name, "id <= ?", trained.last_example) == len(trained.outcomes)
 
 
 def _replay(trained: Trained, encoder: Encoder, on_progress: Callable[[int], None]) -> None:
     model = trained.model
-    rows = list(
-        _examples(type(model)).where(ExampleRow.id > trained.last_example).order_by(ExampleRow.id).namedtuples()
-    )
+    rows = ExampleRow.where("learner = ? AND id > ? ORDER BY id", model.name, trained.last_example)
     for done, row in enumerate(rows, start=1):
-        if row.encoder == encoder.name or not encoder.size or isinstance(model, SuggestionLearner):
-            stored = np.frombuffer(row.vector, "<f2").astype(np.float32)
+        if row["encoder"] == encoder.name or not encoder.size or isinstance(model, SuggestionLearner):
+            stored = np.frombuffer(row["vector"], "<f2").astype(np.float32)
             vector = stored if len(stored) == encoder.size else np.zeros(encoder.size, np.float32)
         else:
-            vector = encoder.vector(row.text)
-        x = {**row.data, "text": row.text, "vector": vector}
-        was_right = model.is_right(x, row.label)
-        model.learn_one(x, row.label)
+            vector = encoder.vector(row["text"])
+        x = {**row["data"], "text": row["text"], "vector": vector}
+        was_right = model.is_right(x, row["label"])
+        model.learn_one(x, row["label"])
         trained.outcomes.append(was_right)
-        trained.last_example = row.id
+        trained.last_example = row["id"]
         on_progress(done)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import fields
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -20,13 +21,14 @@ from core.store.tables import (
     NoteLinkRow,
     NoteRow,
     PlacementRow,
-    ScopeRow,
     SuccessionRow,
     UsageRow,
     db,
+    listed,
 )
 
 RECENT_DAYS = 14
+_COLUMNS = [column.name for column in fields(Card) if hasattr(MemoryRow, column.name)]
 
 
 def get(id: int) -> Card:
@@ -48,42 +50,21 @@ def existing(ids: Iterable[int]) -> list[int]:
 
 def _load(ids: list[int]) -> list[Card]:
     placements = defaultdict(list)
-    query = (
-        PlacementRow.select(PlacementRow.memory_id, ScopeRow.id, ScopeRow.name, PlacementRow.state, PlacementRow.reason)
-        .join(ScopeRow, on=ScopeRow.id == PlacementRow.scope_id)
-        .where(PlacementRow.memory_id.in_(ids))
-        .order_by(PlacementRow.id)
-    )
-    for id, scope_id, name, state, reason in db.execute(query):
+    placed = f"""SELECT memory_id, scope.id, name, state, reason FROM placement JOIN scope ON scope.id = scope_id
+        WHERE memory_id IN {listed(ids)} ORDER BY placement.id"""
+    for id, scope_id, name, state, reason in db.execute_sql(placed):
         placements[id].append(Placement(scope_id, name, State(state), reason))
     support = defaultdict(list)
-    sources = EvidenceRow.select(EvidenceRow.memory_id, EvidenceRow.quote, EvidenceRow.source)
-    for id, quote, source in db.execute(sources.where(EvidenceRow.memory_id.in_(ids)).order_by(EvidenceRow.id)):
+    sources = f"SELECT memory_id, quote, source FROM evidence WHERE memory_id IN {listed(ids)} ORDER BY id"
+    for id, quote, source in db.execute_sql(sources):
         support[id].append((quote, source))
-    return [
-        _card(row, placements[row.id], support[row.id])
-        for row in MemoryRow.select().where(MemoryRow.id.in_(ids)).namedtuples()
-    ]
+    return [_card(row, placements[row["id"]], support[row["id"]]) for row in MemoryRow.where(f"id IN {listed(ids)}")]
 
 
-def _card(row: Any, placements: list[Placement], support: list[tuple[str, str]]) -> Card:
+def _card(row: dict[str, Any], placements: list[Placement], support: list[tuple[str, str]]) -> Card:
     # After an edit, the words that the memory rests on are those of the edit.
-    quote, source = next((pair for pair in support if pair[0] == row.text), support[0] if support else ("", ""))
-    flags = row.approved, row.pinned, row.local_only
-    return Card(
-        row.id,
-        row.text,
-        row.kind,
-        row.origin,
-        *flags,
-        row.style,
-        row.request,
-        row.due,
-        row.created_at,
-        quote,
-        source,
-        tuple(placements),
-    )
+    quote, source = next((pair for pair in support if pair[0] == row["text"]), support[0] if support else ("", ""))
+    return Card(**{name: row[name] for name in _COLUMNS}, quote=quote, source=source, placements=tuple(placements))
 
 
 def _in_pane(scopes: Sequence[int] | None, pane: Pane, search: str) -> Any:
@@ -119,7 +100,7 @@ def in_pane(scopes: Sequence[int] | None, pane: Pane, search: str = "", limit: i
 
 
 def kinds(ids: Sequence[int]) -> dict[int, str]:
-    return dict(db.execute_sql(f"SELECT id, kind FROM memory WHERE id IN ({','.join(map(str, ids))})"))
+    return dict(db.execute_sql(f"SELECT id, kind FROM memory WHERE id IN {listed(ids)}"))
 
 
 def grouped_by_kind(ids: Sequence[int]) -> list[int]:
@@ -135,8 +116,8 @@ def count(scopes: Sequence[int] | None, pane: Pane, search: str = "") -> int:
 
 
 def evidence(id: int) -> tuple[Evidence, ...]:
-    rows = EvidenceRow.select().where(EvidenceRow.memory_id == id).order_by(EvidenceRow.id)
-    return tuple(Evidence(row.quote, row.source, row.created_at, row.message_id) for row in rows)
+    rows = EvidenceRow.where("memory_id = ? ORDER BY id", id)
+    return tuple(Evidence(row["quote"], row["source"], row["created_at"], row["message_id"]) for row in rows)
 
 
 def first_said(id: int) -> tuple[datetime, int]:

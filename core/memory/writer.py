@@ -26,7 +26,7 @@ _ARRIVED = {State.MEMORY: "Remembered in", State.REVIEW: "Sent to Review in", St
 def create(draft: Draft, states: Mapping[int, State], replaces: Iterable[int] = (), reason: str = "") -> int:
     """What it replaces is set aside in each scope where the new memory is, or later comes, in force."""
     with transaction():
-        id: int = MemoryRow.insert(
+        id: int = MemoryRow.add(
             **_columns(draft.wording),
             origin=draft.origin,
             approved=draft.approved,
@@ -34,7 +34,7 @@ def create(draft: Draft, states: Mapping[int, State], replaces: Iterable[int] = 
             request=draft.request,
             promise=draft.promise,
             created_at=max(evidence.at for evidence in draft.evidence),
-        ).execute()
+        )
         indexing.index(id, draft.wording)
         for evidence in draft.evidence:
             _insert_evidence(id, evidence)
@@ -252,14 +252,14 @@ def _columns(wording: Wording) -> dict[str, Any]:
 
 def _insert_evidence(id: int, evidence: Evidence) -> None:
     quote, source = mask(storable(evidence.quote)), mask(storable(evidence.source))
-    EvidenceRow.insert(
+    EvidenceRow.add(
         memory_id=id,
         message_id=evidence.message_id,
         review_id=evidence.review_id,
         quote=quote,
         source=source,
         created_at=evidence.at,
-    ).execute()
+    )
 
 
 def _set_flag(id: int, name: str, on: bool, line: str) -> None:
@@ -270,7 +270,7 @@ def _set_flag(id: int, name: str, on: bool, line: str) -> None:
 
 
 def _log(id: int, text: str) -> None:
-    ChangeRow.insert(memory_id=id, text=text, created_at=clock.now()).execute()
+    ChangeRow.add(memory_id=id, text=text, created_at=clock.now())
 
 
 def _place(id: int, scopes: Iterable[int], state: State, reason: str = "", replaced_by: int | None = None) -> None:
@@ -287,7 +287,7 @@ def _place(id: int, scopes: Iterable[int], state: State, reason: str = "", repla
             .where(PlacementRow.memory_id == id, PlacementRow.scope_id == scope)
             .execute()
         ):
-            PlacementRow.insert(memory_id=id, scope_id=scope, **values).execute()
+            PlacementRow.add(memory_id=id, scope_id=scope, **values)
 
 
 def _remove(id: int, scopes: Sequence[int]) -> None:

@@ -1,14 +1,15 @@
 """The memories' vectors, held as one matrix and kept in step with the store."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from peewee import fn
 
 from core.memory.reader import Reader, visible
 from core.store.database import epoch, revision
-from core.store.tables import MemoryVectorRow, db
+from core.store.tables import db, listed
 from learners.encoder import Encoder
 from learners.words import Floats, Slots
 
@@ -24,10 +25,15 @@ class View:
     centre: Floats
 
 
-def numbers(query: Any, parameters: Any = ()) -> Slots:
+def numbers(query: str, parameters: Sequence[Any]) -> Slots:
     """Reads one `group_concat` of ids, which is many times as fast as a row for each."""
-    cursor = db.execute_sql(query, parameters) if isinstance(query, str) else db.execute(query)
-    return np.fromstring(cursor.fetchone()[0] or "", dtype=np.int64, sep=",")
+    return np.fromstring(db.execute_sql(query, parameters).fetchone()[0] or "", dtype=np.int64, sep=",")
+
+
+@lru_cache(maxsize=32)
+def _ids_query(reader: Reader) -> tuple[str, Sequence[Any]]:
+    query, parameters = visible(reader).sql()
+    return f"SELECT group_concat(memory_id) FROM ({query})", parameters
 
 
 class VectorIndex:
@@ -43,8 +49,7 @@ class VectorIndex:
     def view(self, reader: Reader) -> View:
         current = revision()
         if reader not in self._views or self._views[reader][0] != current:
-            allowed = visible(reader).alias("allowed")
-            ids = np.unique(numbers(allowed.select_from(fn.group_concat(allowed.c.memory_id))))
+            ids = np.flatnonzero(np.bincount(numbers(*_ids_query(reader))))
             self.sync()  # after the ids, so that each of them has its row
             self._grow(int(ids.max(initial=0)))
             sample = self.matrix[ids[:: len(ids) // _CENTRE_SAMPLE + 1]]
@@ -61,19 +66,24 @@ class VectorIndex:
     def sync(self) -> None:
         if self._epoch != (current := epoch()):
             self._epoch, self._last_row = current, 0
-        row, size = MemoryVectorRow, self.encoder.size
-        query = row.select(row.id, row.memory_id, row.encoder, row.length, fn.substr(row.vector, 1, size * 2))
-        for number, id, encoder, length, vector in db.execute(query.where(row.id > self._last_row).order_by(row.id)):
+        size = self.encoder.size
+        query = (
+            "SELECT id, memory_id, encoder, length, substr(vector, 1, ?) FROM memory_vector WHERE id > ? ORDER BY id"
+        )
+        for number, id, encoder, length, vector in db.execute_sql(query, [size * 2, self._last_row]):
             self._grow(id)
             self.matrix[id] = np.frombuffer(vector, "<f2") if size and encoder == self.encoder.name else 0
             self._lengths[id], self._last_row = max(length, 1), number
 
-    def sentence_vectors(self, ids: Slots) -> dict[int, Floats]:
-        row, size = MemoryVectorRow, self.encoder.size
-        marks = ",".join(map(str, ids.tolist()))
-        query = f"SELECT memory_id, vector FROM {row._meta.table_name} WHERE memory_id IN ({marks}) AND +encoder = ? AND length(vector) > ?"
-        found = db.execute_sql(query, (self.encoder.name, size * 2))
-        return {id: np.frombuffer(vector, "<f2").reshape(-1, size)[1:].astype(np.float32) for id, vector in found}
+    def sentence_vectors(self, ids: Slots) -> tuple[Slots, Floats]:
+        """Of those memories that have several sentences: the memory of each sentence, and its vector."""
+        size = self.encoder.size
+        query = f"""SELECT memory_id, substr(vector, ?1 + 1) FROM memory_vector
+            WHERE memory_id IN {listed(ids)} AND +encoder = ?2 AND length(vector) > ?1"""
+        found = db.execute_sql(query, (size * 2, self.encoder.name)).fetchall()
+        owners = np.array([id for id, vectors in found for _ in range(len(vectors) // (size * 2))], np.int64)
+        halves = np.frombuffer(b"".join(vectors for _, vectors in found), "<f2")
+        return owners, halves.astype(np.float32).reshape(-1, size)
 
     def mark(self) -> int:
         return self._last_row

@@ -56,7 +56,9 @@ def search(
         return [_hit(view, matches, n, word_scores[n], 0, coverage[n], relevant=coverage[n] >= 0.1) for n in best]
     reading = index.encoder.read(_ends(text))
     query = _query_vector(reading, matches)
-    shortlist = _top((index.matrix[: view.ids[-1] + 1] @ query)[view.ids] + word_scores, max(limit, _SHORTLIST))
+    shortlist = _top(
+        (index.matrix[: view.ids[-1] + 1] @ query)[view.ids] + word_scores, max(limit, min(10 * limit, _SHORTLIST))
+    )
     scores, similarity = _rescore(index, view, view.ids[shortlist], query, reading.vector, word_scores[shortlist])
     return [
         _hit(view, matches, n, scores[m], similarity[m], coverage[n], relevant=_is_relevant(similarity[m], coverage[n]))
@@ -100,11 +102,12 @@ def _rescore(
     centre = view.centre * _CENTRING
     vectors, query = unit(index.matrix[ids] - centre), unit(query - centre)
     meaning, similarity = vectors @ query, index.matrix[ids] @ plain
-    sentences = index.sentence_vectors(ids)
-    for n, id in enumerate(ids.tolist()):
-        if id in sentences:
-            meaning[n] = (meaning[n] + (unit(sentences[id] - centre) @ query).max()) / 2
-            similarity[n] = max(similarity[n], (sentences[id] @ plain).max())
+    owners, sentences = index.sentence_vectors(ids)
+    order = np.argsort(ids)
+    places, best = order[np.searchsorted(ids[order], owners)], np.full(len(ids), -np.inf, np.float32)
+    np.maximum.at(best, places, unit(sentences - centre) @ query)
+    np.maximum.at(similarity, places, sentences @ plain)
+    meaning = np.where(best > -np.inf, (meaning + best) / 2, meaning)
     scores = meaning + word_scores
     if len(ids) > 10:
         scores += _FEEDBACK_WEIGHT * vectors @ unit(vectors[_top(scores, 3)].mean(axis=0))

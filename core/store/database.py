@@ -83,8 +83,7 @@ def epoch() -> int:
 
 
 def get_state(key: str, default: Any = None) -> Any:
-    row = StateRow.get_or_none(StateRow.key == key)
-    return default if row is None else row.value
+    return next((row["value"] for row in StateRow.where("key = ?", key)), default)
 
 
 def set_state(key: str, value: Any) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, Any
 
@@ -51,6 +52,11 @@ class JsonField(_Field):
         return json.loads(value)
 
 
+def listed(ids: Iterable[int]) -> str:
+    """For SQL's IN."""
+    return f"({','.join(str(int(id)) for id in ids)})"
+
+
 class Row(Model):
     if TYPE_CHECKING:
 
@@ -60,6 +66,20 @@ class Row(Model):
 
         @classmethod
         def replace(cls, *rows: Any, **values: Any) -> Any: ...
+
+    @classmethod
+    def where(cls, clause: str, *values: Any) -> list[dict[str, Any]]:
+        """This and `add` are for what every turn does: peewee takes longer to spell a query than SQLite to run it."""
+        cursor = db.execute_sql(f"SELECT * FROM {cls._meta.table_name} WHERE {clause}", values)
+        columns = [cls._meta.columns[column[0]] for column in cursor.description]
+        return [{c.name: c.python_value(value) for c, value in zip(columns, row, strict=True)} for row in cursor]
+
+    @classmethod
+    def add(cls, **values: Any) -> int:
+        values = cls._meta.get_default_dict() | values
+        statement = f"INSERT INTO {cls._meta.table_name} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
+        stored = [cls._meta.columns[name].db_value(value) for name, value in values.items()]
+        return int(db.execute_sql(statement, stored).lastrowid)
 
     class Meta:
         database = db

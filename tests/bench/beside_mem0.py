@@ -5,6 +5,8 @@ import sys
 import tempfile
 from statistics import mean, median
 
+from core import paths
+from learners.encoder import MiniLM
 from tests.bench import crowd
 from tests.bench.common import fresh_home, milliseconds, show
 from tests.support.real import SMALL, real_model
@@ -51,9 +53,9 @@ def main(wanted, messages=2):
         mem0 = Memory.from_config(
             {"llm": ollama, "vector_store": store, "embedder": unused, "history_db_path": f"{folder}/history.db"}
         )
-        mem0.embedding_model.embed = lambda text, *_, **__: cli.home.encoder.vector(text).tolist()
+        encoder = MiniLM(paths.encoder_folder())  # a second copy, which has none of these texts cached
+        mem0.embedding_model.embed = lambda text, *_, **__: encoder.vector(text).tolist()
         mem0.embedding_model.embed_batch = lambda texts, *_, **__: list(map(mem0.embedding_model.embed, texts))
-        cli.home.encoder.forget()
 
         def search(text):
             return [

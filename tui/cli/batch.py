@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from core import heap
 from tui.cli.session import Result, Session, run
 
 
@@ -24,6 +25,7 @@ def batch(context: click.Context) -> None:
             continue
         if arguments := _arguments(line):
             run(root, arguments, session)
+            heap.settle()
         else:
             session.show(Result({}, error='Each line must be a JSON array of arguments, such as ["world", "list"].'))
     session.status = 0

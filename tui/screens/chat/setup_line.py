@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.widgets import Static
 from textual.worker import Worker
 
+from core import heap
 from core.errors import HeedfulError
 from core.faults import explain
 from core.quiet import activity
@@ -56,6 +57,7 @@ class SetupLine(ActionLine):
         await home.call(self._load_models)
         from tui.background import Background
 
+        heap.settle()
         activity.note(home.folder)  # someone who has just opened the app is about to type
         current_app().start(Background(current_app()).run, "background")
 
