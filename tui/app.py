@@ -70,15 +70,18 @@ class HeedfulApp(App[None]):
                     refresh()
 
     def start(self, work: Callable[[], Awaitable[None]], group: str = "tasks") -> Worker[None]:
-        async def guarded() -> None:
-            try:
-                await work()
-            except Exception as error:
-                if self.is_running and not self._exit:
-                    self.tell(explain(error) or report(self.home.folder, error), "error")
-            self.watch_store()
+        async def run() -> None:
+            await self.guarded(work())
 
-        return self.run_worker(guarded, group=group, description="")
+        return self.run_worker(run, group=group, description="")
+
+    async def guarded(self, work: Awaitable[None]) -> None:
+        try:
+            await work
+        except Exception as error:
+            if self.is_running and not self._exit:
+                self.tell(explain(error) or report(self.home.folder, error), "error")
+        self.watch_store()
 
     def tell(self, text: str, severity: SeverityLevel = "information") -> None:
         self.notify(printable(text), severity=severity, markup=False, timeout=4 + len(text) / 20)

@@ -27,6 +27,7 @@ def launch(world_names: Sequence[str], model: str, *, demo: bool = False) -> Non
         world_ids = worlds.find_open(world_names) if world_names else worlds.starting(Path.cwd())
         picked = bool(world_names or worlds.bound_to(Path.cwd()))
         app = HeedfulApp(home, Chat(world_ids, model=model, picked=picked))
+        sys.setswitchinterval(0.001)  # or each query of a turn waits 5 ms while the screen is drawn
         app.run()
         from core.exchange import mirrors
 

@@ -9,9 +9,6 @@ def _theme(name: str, *, dark: bool, muted: str, line: str, **colours: Any) -> T
     variables = {
         "text-muted": muted,
         "border-blurred": line,
-        "footer-background": colours["background"],
-        "footer-key-foreground": colours["primary"],
-        "footer-description-foreground": muted,
         "block-cursor-background": colours["panel"],
         "block-cursor-foreground": colours["foreground"],
         "block-cursor-text-style": "none",

@@ -9,7 +9,7 @@ from core import clock, limits, worlds
 from core.capture.commands import is_slash_command
 from core.capture.observer import observe
 from core.capture.requests import FORGOTTEN
-from core.chat import notes
+from core.chat import drafts, notes
 from core.chat.answering import answer
 from core.chat.conversation import Conversation, title_for
 from core.chat.events import Event, Heard
@@ -37,6 +37,7 @@ class Said:
     pastes: Sequence[str] = ()
     at: datetime = field(default_factory=clock.now)
     after: str | None = None  # an answer given elsewhere, to record first
+    was_draft: bool = False  # so the stored draft goes, in the same transaction
 
 
 def tell(home: Home, conversation: Conversation, said: Said) -> Heard:
@@ -112,6 +113,8 @@ def _atomically(home: Home, conversation: Conversation, work: Callable[[], Heard
 
 def _hear(home: Home, conversation: Conversation, said: Said) -> Heard:
     conversation.refresh()
+    if said.was_draft:
+        drafts.save(conversation, "")
     if said.after is not None:
         conversation.add(Message("assistant", storable(said.after), created_at=said.at))
     message = conversation.add(Message("user", storable(said.text), created_at=said.at, attachments=said.attachments))

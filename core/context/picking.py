@@ -68,14 +68,13 @@ def pick(home: Home, readable: Reader, text: str, previous: str = "") -> Picks:
 
 
 def _always(readable: Reader) -> list[Pick]:
-    newest = [MemoryRow.id.desc()]
-    rules = reader.read(readable, MemoryRow.kind == "rule", order=newest)
-    styles = reader.read(readable, MemoryRow.style > "", order=newest)
-    pinned = reader.read(readable, MemoryRow.pinned == 1, order=newest)
+    marked = SQL("""t1.id IN (SELECT id FROM memory WHERE kind = 'rule'
+        UNION SELECT id FROM memory WHERE style > '' UNION SELECT id FROM memory WHERE pinned = 1)""")
+    found = reader.read(readable, marked, order=[MemoryRow.id.desc()])
     return [
-        *(Pick(card, "A rule", standing=True) for card in rules),
-        *(Pick(card, "How you like answers", standing=True) for card in styles),
-        *(Pick(card, "Pinned") for card in pinned),
+        *(Pick(card, "A rule", standing=True) for card in found if card.kind == "rule"),
+        *(Pick(card, "How you like answers", standing=True) for card in found if card.style),
+        *(Pick(card, "Pinned") for card in found if card.pinned),
     ]
 
 

@@ -1,22 +1,21 @@
 """Start-up, sending, recall, streaming and memory use, each beside a baseline from the same run."""
 
-import asyncio
 import compileall
 import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
 import ollama
 import psutil
 
-from core.chat.model import Chat
+from core import heap
 from tests.bench import crowd
 from tests.bench.common import fresh_home, milliseconds, p95, show
 from tests.support.cli import run_program
-from tests.support.pilot import running
 from tests.support.server import ScriptedServer
 from tests.support.terminal import Terminal
 
@@ -49,7 +48,7 @@ def first_paint(*arguments, **how):
 def start_up(label):
     own, bare = map(
         median,
-        zip(*((first_paint(), first_paint("-c", BARE_APP, program=sys.executable)) for _ in range(7)), strict=True),
+        zip(*((first_paint(), first_paint("-c", BARE_APP, program=sys.executable)) for _ in range(15)), strict=True),
     )
     show(f"first paint and key, {label}", ms=own, bare_textual_ms=bare, ratio=own / bare)
 
@@ -62,7 +61,7 @@ def commands():
 
 
 def queries(cli, label):
-    cli.tell(crowd.STATEMENTS[-1]), cli("recall", "warm")
+    cli.tell(crowd.STATEMENTS[-1]), cli("recall", "warm"), heap.settle()  # as `heedful batch` does
     encoding = p95([milliseconds(cli.home.encoder.vector, text + " ?") for text in crowd.QUESTIONS])
     for name, texts in (("recall", crowd.QUESTIONS), ("tell", crowd.STATEMENTS[::3])):
         own = p95([milliseconds(cli, name, "--", text) for text in texts])
@@ -75,6 +74,14 @@ def settle(terminal, seconds):
         terminal.read()
 
 
+@contextmanager
+def ready():
+    with Terminal() as terminal:
+        terminal.wait_for("scripted")
+        settle(terminal, 4)
+        yield terminal
+
+
 def sending(server):
     def bare():
         server.asked.clear()
@@ -83,9 +90,7 @@ def sending(server):
         return (server.asked_at - start) * 1000
 
     client, times = ollama.Client(server.url), []
-    with Terminal() as terminal:
-        terminal.wait_for("scripted")
-        settle(terminal, 3)
+    with ready() as terminal:
         for text in crowd.QUESTIONS[:8] + crowd.STATEMENTS[1:9]:
             terminal.type(text)
             settle(terminal, 1)
@@ -107,37 +112,52 @@ def sending(server):
     show("Enter to the request, 10,000 memories", median_ms=median(times), worst_ms=max(times), bare_client_ms=baseline)
 
 
-async def token_cost(cli, server, chat):
-    async with running(cli.home) as ui:
-        ui.chat.open(chat)
-        await ui.idle()
-        server.say(*(piece for n in range(300) for piece in (f"word{n} " + "\n\n" * (n % 60 == 59), 0.02)))
-        await ui.send("Tell me a story", wait=False)
-        await ui.see("word10 ")
-        start = time.thread_time()
-        await asyncio.sleep(5)
-        cost = (time.thread_time() - start) / 5 * 0.02 * 1000
-        await ui.idle()
+def token_cost(server, *, in_long_chat):
+    """The app's own processor time for each token of a long answer with lists, sent at 50 tokens a second."""
+    words = [
+        f"word{n} " + ("\n\n" if n % 80 == 79 else "\n- " if n % 80 in (39, 49, 59, 69) else "") for n in range(500)
+    ]
+    with ready() as terminal:
+        if in_long_chat:
+            open_latest_chat(terminal)
+        server.say(*(piece for word in words for piece in (word, 0.02)), "The end")
+        terminal.send("Tell me a story")
+        until(terminal, b"word5 ")
+        process = psutil.Process(terminal.process.pid)
+        start = sum(process.cpu_times()[:2])
+        until(terminal, b"word495 ")
+        cost = (sum(process.cpu_times()[:2]) - start) / 490 * 1000
+        until(terminal, b"tok/s")
     return cost
 
 
-async def opening(cli, chat):
-    async def timed(start, wanted):
-        begun = time.perf_counter()
-        start()
-        while wanted not in ui.text:
-            await asyncio.sleep(0.005)
-        taken = (time.perf_counter() - begun) * 1000
-        await ui.idle()
-        return taken
+def timed(terminal, keys, wanted):
+    start = time.perf_counter()
+    os.write(terminal._master, keys)
+    until(terminal, wanted)
+    taken = (time.perf_counter() - start) * 1000
+    settle(terminal, 0.5)
+    return taken
 
-    async with running(cli.home) as ui:
-        panes, opens = [], []
-        for _ in range(5):
-            opens.append(await timed(lambda: ui.chat.open(chat), "cheapest"))
-            panes.append(await timed(ui.chat.deeds.show_worlds, "Set aside s"))
-            await ui.press("escape", "ctrl+t")
-    return median(panes), median(opens)
+
+def open_latest_chat(terminal):
+    terminal.press("ctrl+l")
+    settle(terminal, 1)
+    return timed(terminal, b"\r", b"cheapest")
+
+
+def opening():
+    """From the key to the words on screen, in the real program."""
+    panes, opens = [], []
+    with ready() as terminal:
+        for _ in range(7):
+            panes.append(timed(terminal, b"\x0f", b"(note "))
+            terminal.press("escape")
+            settle(terminal, 0.5)
+            opens.append(open_latest_chat(terminal))
+            terminal.press("ctrl+t")
+            settle(terminal, 0.5)
+    return panes[0], median(panes), opens[0], median(opens)
 
 
 def main():
@@ -150,19 +170,23 @@ def main():
         start_up("empty")
         commands()
         crowd.add_memories(cli.home, 10)
-        small = asyncio.run(opening(cli, crowd.add_chat(20)))
-        long_chat = crowd.add_chat(2000)
-        empty, long = (asyncio.run(token_cost(cli, server, chat)) for chat in (Chat(), long_chat))
+        crowd.add_chat(20)
+        small, costs = opening(), []
+        for _ in range(3):
+            empty = token_cost(server, in_long_chat=False)
+            crowd.add_chat(2000)
+            costs.append((empty, token_cost(server, in_long_chat=True)))
+        empty, long = map(median, zip(*costs, strict=True))
         show("a streamed token, 2,000 messages", ms=long, empty_chat_ms=empty, ratio=long / empty)
         crowd.add_memories(cli.home, 10_000)
         queries(cli, "10,000 memories")
         sending(server)
         crowd.add_memories(cli.home, 90_000)
-        for _ in range(49):
-            long_chat = crowd.add_chat(2000)
         queries(cli, "100,000 memories")
+        for _ in range(47):
+            crowd.add_chat(2000)
         for name, large, baseline in zip(
-            ("a pane", "a chat"), asyncio.run(opening(cli, long_chat)), small, strict=True
+            ("the first pane", "a pane", "the first chat", "a chat"), opening(), small, strict=True
         ):
             show(f"opening {name}, 100,000 of each", ms=large, small_store_ms=baseline, ratio=large / baseline)
         start_up("100,000 of each")

@@ -11,7 +11,7 @@ from core.chat.model import Chat, Message
 from learners.encoder import MiniLM
 from tests.support.pilot import running
 from tests.support.server import DIE, HANG
-from tui.screens.chat.messages import AnswerView
+from tui.screens.chat.answer_view import AnswerView
 
 LAUNCH = "The launch is on 3 May"
 

@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import HorizontalGroup
 from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from core.learning import overview, preferences
 from core.learning.overview import Report
@@ -13,6 +13,7 @@ from tui import safe
 from tui.screens.dialogs import confirm, row
 from tui.tasks import current_home, task
 from tui.widgets.chip import Chip
+from tui.widgets.key_bar import KeyBar
 from tui.widgets.list_box import ListBox
 from tui.widgets.plot import Plot
 from tui.widgets.tab_strip import TabStrip
@@ -65,7 +66,7 @@ class LearningScreen(Screen[None]):
         yield HorizontalGroup(
             Chip("Remove example", "d", self.action_remove), Chip("Reset", "R", self.action_reset), classes="chips"
         )
-        yield Footer(show_command_palette=False)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self.show()

@@ -4,27 +4,29 @@ from collections.abc import Callable
 from typing import Any
 
 from textual.content import Content
-from textual.widgets import Button
+from textual.widget import Widget
 
 from tui import safe
 
 
-class Chip(Button, can_focus=False):
+class Chip(Widget):
     """For the mouse. The same action always has a key, so chips stay out of the Tab order."""
 
-    def __init__(self, label: str, key: str, action: Callable[[], Any], id: str | None = None) -> None:
-        super().__init__(self.caption(label, key), compact=True, id=id)
-        self.run = action
-        self.active_effect_duration = 0
+    ALLOW_SELECT = False
 
-    @staticmethod
-    def caption(label: str, key: str) -> Content:
-        return safe.joined(" ", safe.line(label, limit=60), safe.muted(key))
+    def __init__(self, label: str, key: str, action: Callable[[], Any], id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.shrink = False
+        self._caption, self._run = (label, key), action
 
     def relabel(self, label: str, key: str = "") -> None:
-        self.label = self.caption(label, key)
-        self.refresh(layout=True)
+        if self._caption != (label, key):
+            self._caption = label, key
+            self.refresh(layout=True)
 
-    def on_button_pressed(self, event: Button.Pressed) -> None:
-        event.stop()
-        self.run()
+    def render(self) -> Content:
+        label, key = self._caption
+        return safe.joined(" ", safe.line(label, limit=60), safe.muted(key))
+
+    def on_click(self) -> None:
+        self._run()

@@ -29,8 +29,9 @@ class Deeds(MessageDeeds):
         self, text: str, files: tuple[Attachment, ...], pastes: Sequence[str], shown: Sequence[Suggestion]
     ) -> None:
         screen, home, conversation = self.screen, self.home, self.conversation
-        await screen.save_draft()
-        if not await screen.runner.run(partial(turn.tell, home, conversation, turn.Said(text, files, pastes))):
+        if not await screen.runner.run(
+            partial(turn.tell, home, conversation, turn.Said(text, files, pastes, was_draft=True))
+        ):
             screen.composer.put(
                 f"{text}\n{screen.composer.text}".rstrip("\n")
             )  # it was not stored, so it must not be lost

@@ -14,8 +14,8 @@ from core.memory import cards
 from core.text import counted
 from learners.corrections import KINDS
 from tui import phrases
+from tui.markdown import code_blocks
 from tui.screens.chat.composer import LONGEST_PASTE
-from tui.screens.chat.messages import parser
 from tui.screens.dialogs import Editor, Menu, row
 from tui.tasks import current_app, task
 
@@ -91,7 +91,7 @@ class MessageDeeds:
 
     @task
     async def copy_code(self, message: Message) -> None:
-        blocks = [token.content for token in parser().parse(message.text) if token.type in ("fence", "code_block")]
+        blocks = code_blocks(message.text)
         if not blocks:
             raise HeedfulError("That answer has no code block.")
         rows = [

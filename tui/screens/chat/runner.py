@@ -13,7 +13,7 @@ from core.chat.notes import NoteType
 from core.errors import NoModelError
 from core.models import cloud
 from tui import safe
-from tui.screens.chat.messages import AnswerView
+from tui.screens.chat.answer_view import AnswerView
 from tui.screens.chat.turn_view import TurnView
 from tui.screens.dialogs import Choice
 from tui.tasks import current_app, current_home
@@ -149,7 +149,7 @@ class Runner:
         last = self.screen.conversation.last()
         if answer and answer.is_attached:
             if last and last.role == "assistant" and last.id > view.first.id:
-                await answer.finish(last)
+                answer.finish(last)
                 self.screen.status.show_usage(last)
             else:
                 view.views.remove(answer)

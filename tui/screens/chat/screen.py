@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import Screen
 from textual.timer import Timer
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from core import worlds
 from core.chat.model import Attachment, Chat
@@ -26,6 +26,7 @@ from tui.screens.chat.transcript import Transcript
 from tui.screens.chat.welcome import Welcome
 from tui.tasks import current_app, current_home, task
 from tui.widgets.action_line import SHORTCUTS, ActionLine
+from tui.widgets.key_bar import KeyBar
 
 if TYPE_CHECKING:
     from core.chat.conversation import Conversation
@@ -84,7 +85,7 @@ class ChatScreen(Screen[None]):
             self.composer,
             self.status,
         )
-        yield Footer()
+        yield KeyBar(with_palette=True)
 
     def on_mount(self) -> None:
         self.status.show(self._first_chat)

@@ -6,7 +6,8 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from core.chat.model import Message
-from tui.screens.chat.messages import AnswerView, MessageView, UserMessage
+from tui.screens.chat.answer_view import AnswerView
+from tui.screens.chat.messages import MessageView, UserMessage
 from tui.screens.chat.note_actions import NoteActions
 from tui.screens.chat.notes_view import NotesView
 

@@ -22,7 +22,7 @@ from tui.tasks import current_home, task
 from tui.widgets.chip import Chip
 from tui.widgets.list_box import ListBox
 
-_PAGE = 40
+_PAGE = 30
 _SIDE_BY_SIDE = 100  # columns
 _EMPTY = {
     Pane.MEMORY: "Nothing here yet. Mention a deadline or a decision in a chat, or press n to write a memory.",
@@ -69,12 +69,12 @@ class CardPane(Vertical):
         yield HorizontalGroup(self._count, *self._chips.values(), classes="chips")
 
     def on_resize(self) -> None:
-        self.query_one("#preview").display = self.size.width >= _SIDE_BY_SIDE
+        self._show_actions()
 
-    def turn_to(self, scope: int, pane: Pane) -> None:
+    async def turn_to(self, scope: int, pane: Pane) -> None:
         self.scope, self.pane, self._limit, self._selected = scope, pane, _PAGE, set()
         self.list.show([])
-        self.show()
+        await self._load()
 
     def _ids(self, limit: int | None) -> list[int]:
         if self.pane is Pane.REVIEW:
@@ -85,8 +85,12 @@ class CardPane(Vertical):
 
     @task
     async def show(self) -> None:
+        await self._load()
+
+    async def _load(self) -> None:
         asked = self.scope, self.pane, self.search.value
-        ids = await current_home().call(self._ids, self._limit)
+        # Only Review's order needs a learner, and so the thread where they live.
+        ids = await self._home.call(self._ids, self._limit) if self.pane is Pane.REVIEW else self._ids(self._limit)
         if asked != (self.scope, self.pane, self.search.value) or not self.is_attached:
             return
         self._cards = {card.id: card for card in cards.many(ids)}
@@ -128,8 +132,12 @@ class CardPane(Vertical):
         for name, chip in self._chips.items():
             chip.display = name in labels and not (name == "edit" and self._selected)
             chip.relabel(labels.get(name, ""), card_actions.key_for(name))
-        self._count.update(safe.plain(f"{len(self._selected):,}● " if self._selected else "", "$accent"))
-        self._preview.update(details(card, cards.history(card.id)) if card and self.size.width >= _SIDE_BY_SIDE else "")
+        self._count.display = bool(self._selected)
+        if self._selected:
+            self._count.update(safe.plain(f"{len(self._selected):,}● ", "$accent"))
+        self.query_one("#preview").display = is_wide = self.app.size.width >= _SIDE_BY_SIDE
+        if is_wide:
+            self._preview.update(details(card, cards.history(card.id)) if card else "")
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         self._show_actions()

@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container, HorizontalGroup
 from textual.screen import Screen
-from textual.widgets import Footer, Input, Static
+from textual.widgets import Input, Static
 
 from core import worlds
 from core.chat.conversation import Conversation
@@ -18,6 +18,7 @@ from tui.screens.worlds.topics_view import TopicsView
 from tui.tasks import current_app, current_home, task
 from tui.widgets.chip import Chip
 from tui.widgets.context_view import ContextView
+from tui.widgets.key_bar import KeyBar
 from tui.widgets.tab_strip import TabStrip
 
 PANES = {
@@ -56,20 +57,25 @@ class WorldsScreen(Screen[None]):
         yield HorizontalGroup(
             self.world_tabs, Chip("Manage", current_app().key_for("worlds.manage", "f2"), self.action_manage), id="top"
         )
-        yield from (self._about, self.pane_tabs, self.cards, self._other, Footer(show_command_palette=False))
+        yield from (self._about, self.pane_tabs, self.cards, self._other, KeyBar())
 
-    def on_mount(self) -> None:
-        self.turn_to(self.scope, self.pane, searching=self._searching)
+    async def on_mount(self) -> None:
+        await current_app().guarded(
+            self._turn_to(self.scope, self.pane, self._searching)
+        )  # so its first paint is whole
 
     @task
     async def turn_to(self, scope: int, pane: str, *, searching: bool = False) -> None:
+        await self._turn_to(scope, pane, searching)
+
+    async def _turn_to(self, scope: int, pane: str, searching: bool) -> None:
         async with self.lock:
             self.scope, self.pane = scope, pane
             is_cards = pane in tuple(Pane)
             self.cards.display, self._other.display = is_cards, not is_cards
             await self._other.remove_children()
             if is_cards:
-                self.cards.turn_to(scope, Pane(pane))
+                await self.cards.turn_to(scope, Pane(pane))
                 (self.cards.search if searching else self.cards.list).focus()
             elif pane == "topics":
                 await self._other.mount(TopicsView(scope))

@@ -1,0 +1,164 @@
+"""Markdown as lines of styled text. Textual's own widget makes four widgets of each list item, and lays them all out
+again for every token."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any, ClassVar
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from pygments.token import Token as Code
+from rich import box, markdown
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.segment import Segment
+from rich.style import Style
+from rich.syntax import ANSISyntaxTheme, Syntax
+from rich.table import Table
+from rich.text import Text
+from rich.theme import Theme
+from textual.color import Color
+from textual.strip import Strip
+
+from core.text import printable
+
+_NARROWEST_COLUMN = 9
+
+
+@cache
+def parser() -> MarkdownIt:
+    return MarkdownIt("gfm-like", {"html": False})  # or `List<int>` would vanish as a tag
+
+
+def code_blocks(text: str) -> list[str]:
+    return [token.content for token in parser().parse(text) if token.type in ("fence", "code_block")]
+
+
+class _Heading(markdown.Heading):
+    LEVEL_ALIGN: ClassVar[dict[str, Any]] = {}
+
+
+class _Code(markdown.CodeBlock):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        colours = {kind: console.get_style(name) for kind, name in _CODE_STYLES.items()}
+        ground = console.get_style("ground")
+        theme, code = ANSISyntaxTheme(colours), str(self.text).rstrip()
+        syntax = Syntax(code, self.lexer_name, theme=theme, word_wrap=True, padding=(0, 1))
+        for line in console.render_lines(syntax, options, style=ground, new_lines=True):
+            yield from line
+
+
+class _Table(markdown.TableElement):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        """No cell is ever cut: it wraps, and a table too wide for that is shown a row at a time."""
+        names = [cell.content for cell in self.header.row.cells] if self.header and self.header.row else []
+        rows = [[cell.content for cell in row.cells] for row in (self.body.rows if self.body else [])]
+        if len(names) * _NARROWEST_COLUMN > options.max_width and rows:
+            for number, row in enumerate(rows):
+                yield from [Text()] * bool(number)
+                yield from (Text.assemble((f"{name}: ", "muted"), cell) for name, cell in zip(names, row, strict=False))
+            return
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, border_style="muted", header_style="bold")
+        for name in names:
+            table.add_column(name, overflow="fold")
+        for row in rows:
+            table.add_row(*row)
+        yield table
+
+
+class _Rule(markdown.MarkdownElement):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield Text("─" * options.max_width, "muted")
+
+
+class _Block(markdown.Markdown):
+    elements: ClassVar[dict[str, type[markdown.MarkdownElement]]] = markdown.Markdown.elements | {
+        "heading_open": _Heading,
+        "fence": _Code,
+        "code_block": _Code,
+        "table_open": _Table,
+        "hr": _Rule,
+    }
+
+    def __init__(self, tokens: Sequence[Token]) -> None:  # its own would make a parser each time
+        self.parsed, self.style, self.justify, self.hyperlinks = list(tokens), "none", None, True
+        self.code_theme = self.inline_code_theme = ""
+        self.inline_code_lexer = None
+
+
+_CODE_STYLES = {
+    Code.Comment: "muted",
+    Code.Keyword: "secondary",
+    Code.Name.Builtin: "primary",
+    Code.Name.Class: "primary",
+    Code.Name.Function: "primary",
+    Code.Name.Tag: "primary",
+    Code.Literal.String: "success",
+    Code.Literal.Number: "accent",
+    Code.Generic.Inserted: "success",
+    Code.Generic.Deleted: "error",
+}
+
+
+def console_for(variables: Mapping[str, str]) -> Console:
+    """In the colours of the app's theme."""
+    colours = {
+        name: Color.parse(variables[name]).rich_color for name in ("primary", "secondary", "success", "accent", "error")
+    }
+    styles = {name: Style(color=colour) for name, colour in colours.items()}
+    muted = variables["text-muted"]
+    styles["muted"] = Style(color=muted) if muted.startswith("#") and len(muted) == 7 else Style(dim=True)
+    styles["ground"] = Style(bgcolor=Color.parse(variables["surface"]).rich_color)
+    own = {"code": styles["accent"], "code_block": Style(), "block_quote": styles["muted"], "list": Style()}
+    own |= {"item.bullet": styles["primary"], "item.number": styles["primary"]}
+    own |= {"link_url": styles["primary"] + Style(underline=True)}
+    own |= {f"h{level}": Style(bold=True) + (styles["primary"] if level <= 2 else None) for level in range(1, 7)}
+    theme = Theme(styles | {f"markdown.{name}": style for name, style in own.items()})
+    return Console(
+        theme=theme, color_system="truecolor", markup=False, emoji=False, highlight=False, width=80, height=24
+    )
+
+
+class Typesetter:
+    """Sets a text that grows at its end. Only the last block is read and set again."""
+
+    def __init__(self, console: Console, width: int) -> None:
+        self.console, self.width = console, width
+        self._settled: list[Strip] = []
+        self._settled_lines = 0
+
+    def lines(self, text: str) -> list[Strip]:
+        """Each block is followed by a blank line."""
+        *whole, last = [*_blocks(parser().parse(text.split("\n", self._settled_lines)[-1]))] or [[]]
+        # A half-written line may yet turn out to belong to the block before it.
+        while whole and text.count("\n") <= self._settled_lines + _first_line(last) + 1:
+            last = whole.pop() + last
+        for block in whole:
+            self._settled += self._set(block)
+        self._settled_lines += _first_line(last) if whole else 0
+        return self._settled + [line for block in _blocks(last) for line in self._set(block)]
+
+    def _set(self, block: Sequence[Token]) -> list[Strip]:
+        options = self.console.options.update(width=self.width)
+        lines = [Strip(map(_harmless, line)) for line in self.console.render_lines(_Block(block), options, pad=False)]
+        first = next((n for n, line in enumerate(lines) if line.text), len(lines))
+        return [*lines[first:], Strip([])] if lines[first:] else []
+
+
+def _blocks(tokens: Sequence[Token]) -> Iterator[list[Token]]:
+    start = 0
+    for end, token in enumerate(tokens, start=1):
+        if token.level == 0 and token.nesting != 1:
+            yield list(tokens[start:end])
+            start = end
+
+
+def _first_line(block: Sequence[Token]) -> int:
+    return block[0].map[0] if block and block[0].map else 0
+
+
+def _harmless(segment: Segment) -> Segment:
+    """An entity can spell a control character. A link is kept from the terminal, which would open it."""
+    style = segment.style
+    if style and style.link:
+        style = style.update_link(None) + Style(meta={"href": style.link})
+    return Segment(printable(segment.text), style)
