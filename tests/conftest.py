@@ -10,7 +10,8 @@ from tests.support.real import apart
 from tests.support.server import ScriptedServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.load_profile("seeded")
+settings.register_profile("fuzz", max_examples=10_000, deadline=None, database=None)
+settings.load_profile("fuzz" if os.environ.get("FUZZ") else "seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)

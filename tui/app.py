@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from rich.text import Text
+from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.notifications import SeverityLevel
@@ -18,6 +19,7 @@ from core.logs import report
 from core.store.database import STORE_ERRORS, revision
 from core.text import printable
 from tui import commands
+from tui.floods import Floodgate
 from tui.screens.chat.screen import ChatScreen
 from tui.theme import THEMES
 
@@ -43,6 +45,11 @@ class HeedfulApp(App[None]):
         chosen = home.settings.get("theme")
         self.theme = chosen if chosen in self.available_themes else THEMES[0].name
         self.animation_level = "none"
+        self._floodgate = Floodgate(self)
+
+    async def on_event(self, event: events.Event) -> None:
+        if not self._floodgate.holds(event):
+            await super().on_event(event)
 
     def get_default_screen(self) -> Screen[Any]:
         return self.chat_screen

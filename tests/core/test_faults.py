@@ -1,5 +1,6 @@
 """Kills, crowds, full disks, damage and backups, through the real commands."""
 
+import ctypes
 import json
 import os
 import resource
@@ -14,10 +15,9 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
-from peewee import SqliteDatabase
 
 from core import clock, paths
-from core.store import backups, database, tables
+from core.store import backups, tables
 from core.store.database import FILE_NAME
 from core.store.tables import db
 from tests.support import kills
@@ -63,14 +63,21 @@ def test_a_full_disk_is_named_and_nothing_is_lost(cli):
     assert cli.texts() == [LAUNCH] and len(cli("chat", "list")["chats"]) == 1
 
 
-def test_a_read_only_home_is_named(cli, monkeypatch):
-    cli.tell(LAUNCH)
-    cli.restart()
-    # Permissions do not stop root, so the store is opened as they would have it.
-    monkeypatch.setattr(
-        database, "SqliteDatabase", lambda path, **how: SqliteDatabase(f"file:{path}?mode=ro", uri=True, **how)
-    )
-    assert "permissions" in cli.error("tell", "hello") and cli.texts() == [LAUNCH]
+def as_an_ordinary_user():
+    """Permissions do not stop root, until it gives up CAP_DAC_OVERRIDE with prctl's PR_CAPBSET_DROP."""
+    if os.geteuid() == 0:
+        assert ctypes.CDLL(None).prctl(24, 1, 0, 0, 0) == 0
+
+
+@pytest.mark.parametrize("command", [["tell", "hello"], ["config", "set", "learn", "off"], ["restore", "good.db"]])
+def test_a_read_only_home_is_named_and_left_as_it_was(cli, folder, command):
+    cli.tell(LAUNCH), cli("backup", folder.parent / "good.db"), cli.restart()
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    for path in [*before, folder]:
+        path.chmod(0o500)
+    done = run_program(*command, preexec_fn=as_an_ordinary_user, cwd=folder.parent)
+    assert done.returncode == 1 and "permissions" in done.stderr and str(folder) in done.stderr
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
 @pytest.mark.parametrize("start", [0, 4096])
@@ -132,6 +139,15 @@ def test_a_clock_that_jumps_back_is_named_and_disturbs_no_order(cli, monkeypatch
     cli.tell("second", "--chat", chat, "--at", "2020-01-01T00:00+14:00")
     assert [message["text"] for message in cli("chat", "show", chat)["chat"]["messages"]] == [LAUNCH, "second"]
     assert "clock is behind" in str(cli("doctor"))
+
+
+def test_a_time_zone_that_jumps_moves_no_date_and_disturbs_no_order(cli):
+    east, west = {"TZ": "AAA-14"}, {"TZ": "BBB+12"}
+    run_program("tell", "--at", "2040-04-14T00:30", "The audit is tomorrow", env=east)
+    run_program("tell", "--chat", 1, "--at", "2040-04-13T09:00", "second", env=west)  # an earlier day, and a later time
+    listed = [json.loads(run_program("memory", "list", "--json", env=zone).stdout)["memories"] for zone in (east, west)]
+    assert listed[0] == listed[1] and "15 April 2040" in listed[0][0]["text"] and listed[0][0]["due"] == "2040-04-15"
+    assert [m["text"] for m in cli("chat", "show", 1)["chat"]["messages"]] == ["The audit is tomorrow", "second"]
 
 
 def test_restore_checks_its_input_keeps_what_it_replaces_and_reaches_a_running_process(cli, tmp_path):

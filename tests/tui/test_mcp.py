@@ -1,32 +1,14 @@
 """The MCP server as a separate process, driven by the SDK's own client while the app has the store open."""
 
-import os
-from contextlib import asynccontextmanager
-
 import pytest
-from mcp import Client, StdioServerParameters
-from mcp.types import Implementation
 
 from core import limits
 from core.errors import HeedfulError
 from core.exchange import tools
-from tests.support.cli import PROGRAM
+from tests.support.mcp import connected
 from tests.support.pilot import running
 
 LAUNCH = "The launch is on 3 May"
-
-
-@asynccontextmanager
-async def connected(cwd=None):
-    server = StdioServerParameters(command=PROGRAM, args=["mcp"], env=dict(os.environ), cwd=cwd)
-    async with Client(server, client_info=Implementation(name="Some Editor", version="1")) as client:
-
-        async def call(name, **arguments):
-            result = await client.call_tool(name, arguments)
-            return result.content[0].text if result.is_error else result.structured_content
-
-        call.client = client
-        yield call
 
 
 async def test_the_tools_and_their_arguments_are_public():

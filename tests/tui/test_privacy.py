@@ -10,7 +10,8 @@ import sys
 
 import pytest
 
-from tests.support.cli import PROGRAM, files_holding
+from core.exchange import tools
+from tests.support.cli import PROGRAM, files_holding, run_program
 from tests.support.exports import chatgpt, write
 from tests.support.real import real_model
 from tests.support.terminal import Terminal
@@ -91,12 +92,25 @@ def test_a_crash_report_holds_no_chat_text(folder):
     assert "ValueError" in log and "Zabaleta" not in log
 
 
-def test_escape_sequences_from_a_model_or_an_import_never_reach_the_terminal(cli, server, tmp_path):
+def test_escape_sequences_from_a_model_an_import_or_a_tool_never_reach_the_terminal(cli, server, tmp_path):
     hostile = "\x1b]0;owned\x07\x9b31m\x1bPowned\x1b\\"
     cli("import", write(tmp_path / "c.json", [chatgpt("a", f"imported {hostile}") | {"title": f"title {hostile}"}]))
+    cli("config", "set", "tool-suggestions", "on")
+    tools.suggest_memory(cli.home, f"The launch {hostile} is near", None, f"seen {hostile}", f"a tool {hostile}")
+    acted_on = re.compile(b"\x1b(\\]0|\\]52|Powned)|owned\x07|\xc2\x9b")
+    for command in (["chat", "list"], ["chat", "export", 1], ["search", "imported"], ["memory", "show", 1]):
+        assert not acted_on.search(output := run_program(*command, encoding=None).stdout) and b"owned" in output
     server.say("Hi \x1b", f"]52;c;owned\x07 {hostile} &#27;]0;owned `{hostile}` done")
     with Terminal() as terminal:
         terminal.wait_for("title")
         terminal.send("hello")
         terminal.wait_for("tok/s")
-        assert not re.search(b"\x1b(\\]0|\\]52|Powned)|owned\x07|\xc2\x9b", terminal.raw)
+        terminal.press("ctrl+o")
+        terminal.wait_for("Review 1")
+        terminal.type("l")
+        terminal.wait_for("14 days")
+        terminal.type("l")
+        terminal.wait_for("Filed by")
+        terminal.press("enter")
+        terminal.wait_for("Evidence")
+        assert not acted_on.search(terminal.raw)

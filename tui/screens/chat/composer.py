@@ -12,6 +12,7 @@ from textual.widgets import TextArea
 
 from core.text import printable
 from tui.commands import COMMANDS, Command
+from tui.floods import Flood
 
 if TYPE_CHECKING:
     from core.learning.suggestions import Suggestion, Suggestions
@@ -125,8 +126,11 @@ class Composer(TextArea):
         event.stop()
         text = printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
         if len(text) > LONGEST_PASTE:
+            if isinstance(event, Flood):
+                text = self.text + text
+                self.clear()
             self.post_message(self.PastedMuch(text))
             return
-        if len(text) > _PASTED_MATERIAL or "\n" in text.strip():
+        if (len(text) > _PASTED_MATERIAL or "\n" in text.strip()) and not isinstance(event, Flood):
             self.pastes.append(text.strip())
         self.move_cursor(self.replace(text, *self.selection).end_location)
