@@ -38,6 +38,11 @@ def decode(data: bytes) -> str:
     return data.decode(guess_encoding(data), errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def typed_path(typed: str) -> Path:
+    """As typed in a dialog, or dropped on the terminal, which adds quotes."""
+    return Path(typed.strip().strip("\"'")).expanduser()
+
+
 def new_file(path: Path) -> Path:
     """A place to write that overwrites nothing."""
     path = path.expanduser().absolute()

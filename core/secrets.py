@@ -95,7 +95,7 @@ def find_secrets(text: str) -> list[Range]:
     return list(_find(text))
 
 
-@lru_cache(maxsize=8)  # every step of a turn guards itself, so the same text is asked about many times
+@lru_cache(maxsize=16)  # every step of a turn guards itself, so the same text is asked about many times
 def _find(text: str) -> list[Range]:
     if not text.isascii():  # wide digits and odd spaces must not hide one; lengths stay the same
         text = "".join(_plain(character) for character in text)

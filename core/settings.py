@@ -75,6 +75,18 @@ class Settings:
         except HeedfulError as error:
             raise HeedfulError(f"In {self.path}: {error}") from None
 
+    def problem(self) -> str:
+        """Why the file cannot be used, if it cannot."""
+        try:
+            for key in self._current().keys() & SETTINGS:
+                self.get(key)
+            self.table("keys"), self.table("providers")
+        except HeedfulError as error:
+            return str(error)
+        except OSError as error:
+            return f"{self.path} cannot be read: {error.strerror}. Check its permissions."
+        return ""
+
     def is_set(self, key: str) -> bool:
         return key in self._current()
 
@@ -94,6 +106,11 @@ class Settings:
         value = _checked(key, value)
         self._write(None, key, int(value) if SETTINGS[key].bounds else value)
         return value
+
+    def flip(self, key: str) -> str:
+        """About you is paused rather than turned off, so that a question never turns it on again."""
+        off = "paused" if "paused" in _find(key).choices else "off"
+        return self.set(key, off if self.is_on(key) else "on")
 
     def set_entry(self, table: str, key: str, value: object) -> None:
         """Sets one entry of a table. None removes it."""

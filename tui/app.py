@@ -1,5 +1,6 @@
 """The app: its theme and keys, and the way between its screens."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from typing import Any
@@ -20,6 +21,7 @@ from core.store.database import STORE_ERRORS, revision
 from core.text import printable
 from tui import commands
 from tui.floods import Floodgate
+from tui.screens.broken_settings import BrokenSettings
 from tui.screens.chat.screen import ChatScreen
 from tui.theme import THEMES
 
@@ -48,8 +50,21 @@ class HeedfulApp(App[None]):
         self._floodgate = Floodgate(self)
 
     async def on_event(self, event: events.Event) -> None:
+        if (
+            isinstance(event, events.Key | events.MouseDown)
+            and not event.is_forwarded
+            and self._finds_settings_broken()
+        ):
+            return
         if not self._floodgate.holds(event):
             await super().on_event(event)
+
+    def _finds_settings_broken(self) -> bool:
+        """True when it has just put up the notice. Going on with the old values could send what was just forbidden."""
+        if isinstance(self.screen, BrokenSettings) or not self.home.settings.problem():
+            return False
+        self.push_screen(BrokenSettings())
+        return True
 
     def get_default_screen(self) -> Screen[Any]:
         return self.chat_screen
@@ -66,6 +81,9 @@ class HeedfulApp(App[None]):
 
     def watch_store(self) -> None:
         """Shows what changed in memory, whichever process changed it."""
+        if self.home.settings.problem():
+            self._finds_settings_broken()
+            return
         try:
             current = revision()
         except STORE_ERRORS:
@@ -105,7 +123,7 @@ class HeedfulApp(App[None]):
 
     def back_to_chat(self) -> None:
         while len(self.screen_stack) > 1:
-            self.pop_screen()
+            self.screen.dismiss()  # so that whatever waits on a dialog goes on
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for command in commands.available(self.chat_screen):
@@ -124,8 +142,19 @@ class HeedfulApp(App[None]):
             self.push_screen(HelpScreen(self.screen, with_commands=not isinstance(self.screen, ModalScreen)))
 
     async def action_quit(self) -> None:
-        await self.chat_screen.wind_down()
-        self.exit()
+        self.start(self._quit)
+
+    async def _quit(self) -> None:
+        for reader in filter(None, [self.focused, self.screen]):  # keys that came before it are dealt with first
+            caught_up = asyncio.Event()
+            if reader.call_later(caught_up.set):
+                await caught_up.wait()
+        try:
+            await self.chat_screen.wind_down()
+        except Exception as error:  # a store that cannot be written must not trap the user
+            self.exit(message=Text(printable(f"The draft was not saved. {explain(error) or ''}")))
+        else:
+            self.exit()
 
     def _fatal_error(self) -> None:
         """Textual's own report prints local variables, which hold the user's text."""

@@ -16,6 +16,9 @@ class Flood(events.Paste):
     """The rest of a paste whose start went in key by key."""
 
 
+Flood.handler_name = events.Paste.handler_name
+
+
 class Floodgate:
     def __init__(self, app: App[Any]) -> None:
         self._app = app
@@ -50,4 +53,4 @@ class Floodgate:
         if text and (editor := self._app.focused):
             editor.post_message(Flood(text.removesuffix("\n")))
             if text.endswith("\n"):
-                editor.call_later(self._app.simulate_key, "enter")
+                editor.post_message(events.Key("enter", "\r"))

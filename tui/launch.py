@@ -8,8 +8,8 @@ from pathlib import Path
 
 from core import worlds
 from core.chat.model import Chat
+from core.errors import HeedfulError
 from core.home import Home
-from core.settings import SETTINGS
 from tui.app import HeedfulApp
 
 
@@ -17,8 +17,8 @@ def launch(world_names: Sequence[str], model: str, *, demo: bool = False) -> Non
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="heedful-demo-"))) if demo else None
         home = stack.enter_context(closing(Home(folder)))
-        for key in SETTINGS:  # a broken file is explained here, in plain text, rather than inside the app
-            home.settings.get(key)
+        if problem := home.settings.problem():
+            raise HeedfulError(problem)
         if demo:
             from core.demo import furnish
 

@@ -3,13 +3,14 @@ again for every token."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import dropwhile
 from typing import Any, ClassVar
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from pygments.token import Token as Code
 from rich import box, markdown
-from rich.console import Console, ConsoleOptions, RenderResult
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.segment import Segment
 from rich.style import Style
 from rich.syntax import ANSISyntaxTheme, Syntax
@@ -22,11 +23,13 @@ from textual.strip import Strip
 from core.text import printable
 
 _NARROWEST_COLUMN = 9
+_LARGEST_BLOCK = 10_000  # characters; a larger table or list takes seconds to set
 
 
 @cache
 def parser() -> MarkdownIt:
-    return MarkdownIt("gfm-like", {"html": False})  # or `List<int>` would vanish as a tag
+    """`List<int>` would vanish as a tag, and a list of sources as link references."""
+    return MarkdownIt("gfm-like", {"html": False}).disable("reference")
 
 
 def code_blocks(text: str) -> list[str]:
@@ -128,20 +131,45 @@ class Typesetter:
 
     def lines(self, text: str) -> list[Strip]:
         """Each block is followed by a blank line."""
-        *whole, last = [*_blocks(parser().parse(text.split("\n", self._settled_lines)[-1]))] or [[]]
-        # A half-written line may yet turn out to belong to the block before it.
-        while whole and text.count("\n") <= self._settled_lines + _first_line(last) + 1:
-            last = whole.pop() + last
-        for block in whole:
-            self._settled += self._set(block)
-        self._settled_lines += _first_line(last) if whole else 0
-        return self._settled + [line for block in _blocks(last) for line in self._set(block)]
+        rest = text.split("\n")[self._settled_lines :]
+        blocks, lines, settling = [*_blocks(parser().parse("\n".join(rest)))], list[Strip](), 0
+        for block, following in zip(blocks, [*blocks[1:], []], strict=False):
+            start, end = block[0].map or (0, 0)
+            lines += self._set(block, "\n".join(rest[start:end]))
+            # The next block must have two whole lines: until then it may yet turn out to belong to this one.
+            if following and _first_line(following) + 2 < len(rest):
+                self._settled, lines, settling = self._settled + lines, [], _first_line(following)
+        self._settled_lines += settling
+        return self._settled + lines
 
-    def _set(self, block: Sequence[Token]) -> list[Strip]:
-        options = self.console.options.update(width=self.width)
-        lines = [Strip(map(_harmless, line)) for line in self.console.render_lines(_Block(block), options, pad=False)]
-        first = next((n for n, line in enumerate(lines) if line.text), len(lines))
-        return [*lines[first:], Strip([])] if lines[first:] else []
+    def _set(self, block: Sequence[Token], source: str) -> list[Strip]:
+        """What Markdown would drop, such as `42.` or a table's spare cells, is shown as it was written."""
+        is_whole = _letters(source) <= sum(_letters(token.content + token.info) for token in block)
+        has_words = any(token.content or token.type == "hr" for token in block)
+        if len(source) <= _LARGEST_BLOCK and is_whole and has_words:
+            return self.plain(_Block([_spelled_out(token) for token in block]))
+        return self.plain(Text(source.rstrip()))
+
+    def plain(self, renderable: RenderableType) -> list[Strip]:
+        rendered = self.console.render_lines(renderable, self.console.options.update(width=self.width), pad=False)
+        lines = list(dropwhile(lambda line: not line.text, (Strip(map(_harmless, line)) for line in rendered)))
+        return [*lines, Strip([])] if lines else []
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalpha, text))
+
+
+def _spelled_out(token: Token) -> Token:
+    """Keeps line breaks, as a poem or an address needs, and shows where a link leads."""
+    children, address = [], ""
+    for child in token.children or []:
+        children.append(child.copy(type="hardbreak") if child.type == "softbreak" else child)
+        if child.type == "link_open":
+            address = "" if child.info == "auto" else str(child.attrs["href"])
+        elif child.type == "link_close" and address:
+            children.append(Token("text", "", 0, content=f" ({address})"))
+    return token.copy(children=children) if children else token
 
 
 def _blocks(tokens: Sequence[Token]) -> Iterator[list[Token]]:

@@ -1,5 +1,6 @@
 """How notes and memories are put into words, the same in the app and on the command line."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -55,6 +56,12 @@ def marks(card: Card) -> list[str]:
         *["pinned"] * card.pinned,
         *["local only"] * card.local_only,
     ]
+
+
+def in_the_app(error: Exception, instead: str) -> str:
+    """An error that names the set-up command, with the app's own way to do the same."""
+    capital = instead[0].upper() + instead[1:]
+    return re.sub(r"([Rr])un `heedful setup[^`]*`", lambda match: capital if match[1] == "R" else instead, str(error))
 
 
 def imported(tally: "Tally") -> str:

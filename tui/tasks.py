@@ -22,11 +22,11 @@ def current_home() -> "Home":
     return current_app().home
 
 
-def task(work: Callable[Concatenate[S, P], Coroutine[Any, Any, None]]) -> Callable[Concatenate[S, P], None]:
-    """Calling the method starts it as a worker, where it can also wait for a dialog."""
+def task(work: Callable[Concatenate[S, P], Coroutine[Any, Any, None]]) -> Callable[Concatenate[S, P], Any]:
+    """Calling the method starts and returns a worker, where it can also wait for a dialog."""
 
     @wraps(work)
-    def start(self: S, /, *args: P.args, **kwargs: P.kwargs) -> None:
-        current_app().start(partial(work, self, *args, **kwargs))
+    def start(self: S, /, *args: P.args, **kwargs: P.kwargs) -> Any:
+        return current_app().start(partial(work, self, *args, **kwargs))
 
     return start

@@ -11,9 +11,10 @@ from core.errors import NotFoundError
 from core.memory import writer
 from core.store.database import scrub, transaction
 from core.store.tables import ChatRow, ChatScopeRow, EvidenceRow, MessageRow, listed
-from core.text import fold
+from core.text import fold, one_line
 
 _COLUMNS = [column.name for column in fields(Chat) if hasattr(ChatRow, column.name)]
+_TITLE_CHARACTERS = 200
 
 
 def get(id: int) -> Chat:
@@ -31,7 +32,7 @@ def of_message(message_id: int) -> Chat:
 
 def recent(limit: int | None = None, search: str = "") -> list[Chat]:
     holds = "(?1 = '' OR instr(fold(title), ?1))"
-    return _load(f"{holds} ORDER BY updated_at DESC, id DESC LIMIT ?2", fold(search), limit or -1)
+    return _load(f"{holds} ORDER BY updated_at DESC, id DESC LIMIT ?2", fold(search), -1 if limit is None else limit)
 
 
 def _load(clause: str, *values: Any) -> list[Chat]:
@@ -60,6 +61,10 @@ def update(id: int, **changes: Any) -> None:
 def _link(id: int, world_ids: Iterable[int]) -> None:
     for world_id in world_ids:
         ChatScopeRow.add(chat_id=id, scope_id=worlds.get(world_id).id)
+
+
+def tidy_title(title: str) -> str:
+    return one_line(title, _TITLE_CHARACTERS)
 
 
 def message_ids(id: int) -> Any:

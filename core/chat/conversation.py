@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
+from core import worlds
 from core.chat import chats
 from core.chat.model import Attachment, Chat, Message
 from core.context import tokens
@@ -13,7 +14,7 @@ from core.errors import NotFoundError
 from core.recall import keywords
 from core.secrets import mask, secrets_in
 from core.store.database import transaction
-from core.store.tables import AttachmentRow, MessageRow, UsageRow, db, listed
+from core.store.tables import AdvisorRow, AttachmentRow, MessageRow, UsageRow, db, listed
 from core.text import one_line
 
 _COLUMNS = [column.name for column in fields(Message) if column.name != "attachments"]
@@ -47,6 +48,12 @@ class Conversation:
         """Takes up what another process changed."""
         if self.chat.id is not None:
             self.chat = replace(chats.get(self.chat.id), picked=self.chat.picked)
+
+    def drop_missing(self) -> None:
+        """A chat that is not stored yet has no keys to tell it that its World or its advisor has gone."""
+        if self.chat.id is None:
+            advisor_id = self.chat.advisor_id if AdvisorRow.where("id = ?", self.chat.advisor_id) else None
+            self.chat = replace(self.chat, world_ids=worlds.still_open(self.chat.world_ids), advisor_id=advisor_id)
 
     def change(self, **changes: Any) -> None:
         if self.chat.id is not None:

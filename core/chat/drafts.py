@@ -1,30 +1,63 @@
 """What was typed and not sent, and what was sent before."""
 
-from peewee import fn
-
+from core.chat import notes
 from core.chat.conversation import Conversation
+from core.chat.model import Attachment, Unsent
 from core.secrets import mask
-from core.store.database import get_state, set_state
-from core.store.tables import MessageRow
+from core.store.database import get_state, set_state, transaction
+from core.store.tables import DraftPartRow, MessageRow, db
 
 _PROMPTS = 200
 _LONGEST = 8000
 
 
-def load(conversation: Conversation) -> str:
+def load(conversation: Conversation) -> Unsent:
     chat = conversation.chat
-    return "" if chat.temporary else get_state("draft", "") if chat.id is None else chat.draft
+    if chat.temporary:
+        return Unsent()
+    parts = DraftPartRow.where("chat_id IS ? ORDER BY id", chat.id)
+    return Unsent(
+        get_state("draft", "") if chat.id is None else chat.draft,
+        tuple(part["content"] for part in parts if part["kind"] == "paste"),
+        tuple(part["content"] for part in parts if part["kind"] == "long-paste"),
+        tuple(Attachment(part["name"], part["content"], part["kind"] == "image") for part in parts if part["name"]),
+    )
 
 
-def save(conversation: Conversation, text: str) -> None:
-    if conversation.chat.temporary or (text := mask(text)) == load(conversation):
+def save(conversation: Conversation, unsent: Unsent) -> None:
+    """What was typed or pasted is kept with its secrets masked."""
+    if conversation.chat.temporary:
         return
-    if conversation.chat.id is None:
-        set_state("draft", text)
-    else:
-        conversation.change(draft=text)
+    pastes = tuple(mask(paste) for paste in unsent.pastes if paste in unsent.text)
+    new = Unsent(mask(unsent.text), pastes, tuple(map(mask, unsent.long_pastes)), unsent.files)
+    if new == (old := load(conversation)):
+        return
+    with transaction():
+        conversation.refresh()
+        if (id := conversation.chat.id) is None:
+            set_state("draft", new.text)
+        else:
+            conversation.change(draft=new.text)
+        if _parts(new) != _parts(old):
+            db.execute_sql("DELETE FROM draft_part WHERE chat_id IS ?", [id])
+            for kind, name, content in _parts(new):
+                DraftPartRow.add(chat_id=id, kind=kind, name=name, content=content)
 
 
-def earlier_prompts() -> list[str]:
-    query = MessageRow.select(MessageRow.text).where(MessageRow.role == "user", fn.length(MessageRow.text) <= _LONGEST)
-    return list(dict.fromkeys(text for (text,) in query.order_by(MessageRow.id.desc()).limit(_PROMPTS).tuples()))
+def _parts(unsent: Unsent) -> list[tuple[str, str, str]]:
+    return [
+        *(("paste", "", paste) for paste in unsent.pastes),
+        *(("long-paste", "", paste) for paste in unsent.long_pastes),
+        *(("image" if file.is_image else "file", file.name, file.content) for file in unsent.files),
+    ]
+
+
+def earlier_prompts() -> list[Unsent]:
+    """Latest first. A secret stays in its own chat."""
+    own = "role = 'user' AND NOT has_secret AND NOT copied AND length(text) <= ? ORDER BY id DESC LIMIT ?"
+    rows = MessageRow.where(own, _LONGEST, _PROMPTS)
+    noted = notes.of_messages(row["id"] for row in rows)
+    prompts: dict[str, Unsent] = {}
+    for row in rows:
+        prompts.setdefault(row["text"], Unsent(row["text"], notes.pastes(row["text"], noted[row["id"]])))
+    return list(prompts.values())

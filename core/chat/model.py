@@ -67,3 +67,21 @@ class Message:
     @property
     def images(self) -> list[str]:
         return [file.content for file in self.attachments if file.is_image]
+
+
+@dataclass(frozen=True)
+class Unsent:
+    """What the composer holds."""
+
+    text: str = ""
+    pastes: tuple[str, ...] = ()  # the parts of the text that were pasted, and so are not the user's own words
+    long_pastes: tuple[str, ...] = ()  # too long to edit, and sent after the text
+    files: tuple[Attachment, ...] = ()
+
+    @property
+    def whole(self) -> str:
+        return "\n\n".join(filter(None, [self.text, *self.long_pastes]))
+
+    def then(self, other: "Unsent") -> "Unsent":
+        text = "\n".join(filter(None, [self.text, other.text]))
+        return Unsent(text, self.pastes + other.pastes, self.long_pastes + other.long_pastes, self.files + other.files)

@@ -105,6 +105,11 @@ def of_messages(message_ids: Iterable[int]) -> dict[int, list[Note]]:
     return found
 
 
+def pastes(text: str, notes: Iterable[Note]) -> tuple[str, ...]:
+    """The parts of a message that its notes know to be pasted."""
+    return tuple(text[start:end] for note in notes for start, end in note.data.get("ranges", []))
+
+
 def _load(condition: str) -> list[Note]:
     rows, links = NoteRow.where(f"{condition} ORDER BY id"), defaultdict(list)
     for row in NoteLinkRow.where(f"note_id IN {listed(row['id'] for row in rows)} ORDER BY id"):

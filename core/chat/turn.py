@@ -13,7 +13,7 @@ from core.chat import drafts, notes
 from core.chat.answering import answer
 from core.chat.conversation import Conversation, title_for
 from core.chat.events import Event, Heard
-from core.chat.model import Attachment, Message
+from core.chat.model import Attachment, Message, Unsent
 from core.context.builder import Context, build
 from core.errors import HeedfulError
 from core.home import Home
@@ -114,7 +114,7 @@ def _atomically(home: Home, conversation: Conversation, work: Callable[[], Heard
 def _hear(home: Home, conversation: Conversation, said: Said) -> Heard:
     conversation.refresh()
     if said.was_draft:
-        drafts.save(conversation, "")
+        drafts.save(conversation, Unsent())
     if said.after is not None:
         conversation.add(Message("assistant", storable(said.after), created_at=said.at))
     message = conversation.add(Message("user", storable(said.text), created_at=said.at, attachments=said.attachments))
@@ -137,10 +137,9 @@ def _rehear(home: Home, conversation: Conversation, message_id: int, text: str) 
     old = conversation.message(message_id)
     if old.role != "user":
         raise HeedfulError(f"Message {message_id} is an answer. Only your own messages can be edited.")
-    pastes = []
+    noted = [] if conversation.chat.temporary else notes.of_messages([message_id])[message_id]
     if not conversation.chat.temporary:
-        for note in notes.of_messages([message_id])[message_id]:
-            pastes += [old.text[start:end] for start, end in note.data.get("ranges", [])]
+        for note in noted:
             if note.reason == "forgotten" and note.memory:
                 writer.bring_back(note.memory.id, FORGOTTEN)
         corrections.uncount(message_id, EDITED)
@@ -154,7 +153,7 @@ def _rehear(home: Home, conversation: Conversation, message_id: int, text: str) 
     conversation.save(message)
     if conversation.chat.title == title_for(old.text):
         conversation.change(title=title_for(message.text))
-    return Heard(message, tuple(observe(home, conversation, message, pastes)))
+    return Heard(message, tuple(observe(home, conversation, message, notes.pastes(old.text, noted))))
 
 
 def warm_up(home: Home, conversation: Conversation) -> None:

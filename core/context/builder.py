@@ -35,6 +35,7 @@ class Context:
     problem: str = ""  # why it cannot be sent
     wants_earlier: bool = False  # it asks about something earlier, and Memory has no match
     lessons: tuple[str, ...] = ()
+    is_cut: bool = False  # something was left out for want of room
 
     @property
     def tokens(self) -> int:
@@ -85,6 +86,7 @@ def build(home: Home, conversation: Conversation, message: Message, model: Model
         problem,
         wants_earlier,
         tuple(lessons),
+        is_cut=bool(no_room or dropped),
     )
 
 

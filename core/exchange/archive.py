@@ -5,6 +5,7 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -19,7 +20,7 @@ from core.recall import keywords
 from core.secrets import has_secret, mask
 from core.settings import SETTINGS
 from core.store.tables import db
-from core.text import fold
+from core.text import fingerprint, fold
 
 FORMAT, VERSION = "heedful-export", 1
 # Each after those that it refers to. Word indexes and weights are rebuilt, and mirrors belong to one machine.
@@ -28,11 +29,20 @@ TABLES += ["placement", "succession", "evidence", "change", "usage", "note", "no
 TABLES += ["lesson", "topic_entry", "topic_merge", "imported"]
 _MAY_EXIST = ("imported", "topic_merge")
 _IDENTITY = {
-    "chat": ("created_at", "title"),
+    "chat": ("uid",),
     "memory": ("uid",),
     "review": ("created_at", "name"),
 }
+_HOW_FAR = """SELECT id, (SELECT count(*) FROM message WHERE chat_id = chat.id),
+    (SELECT coalesce(max(created_at), '') FROM message WHERE chat_id = chat.id) FROM chat WHERE uid = ?"""
 Row = dict[str, Any]
+
+
+@dataclass
+class _Known:
+    id: int
+    messages: int
+    until: str
 
 
 def pieces(home: Home) -> Iterator[str]:
@@ -85,7 +95,7 @@ class _Intake:
 
     def __init__(self) -> None:
         self.ids: dict[str, dict[int, int]] = defaultdict(dict)
-        self._known_chats: dict[int, list[int]] = {}
+        self._known_chats: dict[int, _Known] = {}
         self._offsets = {
             table: db.execute_sql(f"SELECT coalesce(max(rowid), 0) FROM {table}").fetchone()[0] for table in TABLES
         }
@@ -105,9 +115,11 @@ class _Intake:
         table, old_id = row.pop("table"), row.get("id", 0)
         if not set(row) <= self._columns[table]:
             raise KeyError(table)
-        if table == "chat" and (row["created_at"], row["title"]) in self._held["chat"]:
-            query = "SELECT id FROM chat WHERE created_at = ? AND title = ?"
-            self._known_chats[old_id] = [id for (id,) in db.execute_sql(query, [row["created_at"], row["title"]])]
+        if (
+            table == "chat"
+            and (row.setdefault("uid", fingerprint(row["created_at"] + row["title"])),) in self._held["chat"]
+        ):
+            self._known_chats[old_id] = _Known(*db.execute_sql(_HOW_FAR, [row["uid"]]).fetchone())
         elif table == "message" and row["chat_id"] in self._known_chats:
             self._carry_on(row)
         elif table == "scope" and (known := self._scope(row)):
@@ -124,20 +136,13 @@ class _Intake:
             self._insert(table, row)
 
     def _carry_on(self, row: Row) -> None:
-        """A chat that is here already gains the messages that it lacks."""
-        twins = self._known_chats[row["chat_id"]]
-        said = (
-            f"chat_id IN ({','.join(map(str, twins))}) AND id <= ? AND role = ? AND created_at = ? AND (text = ? OR ?)"
-        )
-        shift = self._offsets["message"]
-        # One with a secret may have been masked here since.
-        same = [shift, row["role"], row["created_at"], row["text"], row.get("has_secret", 0)]
-        if not db.execute_sql(f"SELECT 1 FROM message WHERE {said}", same).fetchone():
-            self.ids["message"][row["id"]] = row["id"] + shift
-            self._insert("message", row | {"id": row["id"] + shift, "chat_id": twins[-1], "advisor_id": None})
-            db.execute_sql(
-                "UPDATE chat SET updated_at = max(updated_at, ?) WHERE id = ?", [row["created_at"], twins[-1]]
-            )
+        """A chat that is here already gains what was said after its end. Its own messages may have been edited since."""
+        known = self._known_chats[row["chat_id"]]
+        known.messages -= 1
+        if known.messages < 0 and row["created_at"] >= known.until:
+            id = self.ids["message"][row["id"]] = row["id"] + self._offsets["message"]
+            self._insert("message", row | {"id": id, "chat_id": known.id, "advisor_id": None})
+            db.execute_sql("UPDATE chat SET updated_at = ? WHERE id = ?", [row["created_at"], known.id])
 
     def _scope(self, row: Row) -> int | None:
         is_built_in = row["id"] in (worlds.ABOUT_YOU, worlds.GENERAL)

@@ -44,3 +44,10 @@ def answer(home: Home, question: Question, text: str) -> None:
         raise RefusedError(refused[0].reason)
     if question is QUESTIONS[-1]:  # it bears on every answer
         writer.set_pinned(stored[0].id, True)
+
+
+def finish(home: Home) -> bool:
+    """Filling it in turns it on, unless it was paused. Returns whether it did."""
+    if was_off := home.settings.get("personal") == "off":
+        home.settings.set("personal", "on")
+    return was_off

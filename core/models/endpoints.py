@@ -78,13 +78,19 @@ def _checked(name: str, kind: str, url: str) -> Endpoint:
         raise HeedfulError(f"A provider's name is a word of small letters, digits and hyphens, other than {LOCAL}.")
     if kind not in KINDS:
         raise HeedfulError(f"A provider's kind is {' or '.join(KINDS)}, not {kind!r}.")
+    return Endpoint(name, kind, checked_address(kind, url))
+
+
+def checked_address(kind: str, url: str) -> str:
+    if not (url := url.strip()):
+        raise HeedfulError("The server needs an address, such as http://127.0.0.1:8080/v1.")
     if "@" in url or "?" in url:
         raise HeedfulError(
             "Leave passwords and keys out of the address. Add the key separately, and it goes in the keyring."
         )
     address = ollama_url(url)
     if kind == "ollama":
-        return Endpoint(name, kind, address)
+        return address
     if not url.startswith(("http://", "https://")) or not urlsplit(url).hostname:
         raise HeedfulError(f"{url!r} is not a server's address. Write it like http://127.0.0.1:8080/v1.")
-    return Endpoint(name, kind, url.rstrip("/") + ("" if urlsplit(url).path.strip("/") else "/v1"))
+    return url.rstrip("/") + ("" if urlsplit(url).path.strip("/") else "/v1")

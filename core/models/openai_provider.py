@@ -81,7 +81,7 @@ class OpenAIProvider:
                             yield chunk
                     return
                 except RefusalError as refusal:  # a strict server names the field that it does not take
-                    named = {name for name in body if name not in openai_request.NEEDED and name in refusal.body}
+                    named = {name for name in body if name in openai_request.OPTIONAL and name in refusal.body}
                     if refusal.status not in (400, 422) or not named:
                         raise
                     self._unwanted |= named

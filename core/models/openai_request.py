@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 
 from core.models.provider import ModelFacts
 
-NEEDED = ("model", "messages", "stream", "max_tokens", "max_completion_tokens")
+# What Heedful adds by itself, and can do without. An option that the user set is never dropped unsaid.
+OPTIONAL = ("stream_options", "repetition_penalty", "chat_template_kwargs")
 _STANDARD_OPTIONS = ("temperature", "top_p", "seed")
 _LOCAL_OPTIONS = ("top_k", "min_p", "repeat_penalty")
 _IMAGE_TYPES = {"/9j/": "jpeg", "R0lG": "gif", "UklG": "webp"}

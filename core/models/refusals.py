@@ -35,6 +35,8 @@ def _words(body: Any) -> str:
     """Servers wrap their reason in a list, in `error`, in `message` or in `detail`."""
     if isinstance(body, list) and body:
         return _words(body[0])
+    if isinstance(body, dict) and isinstance(body.get("loc"), list) and "msg" in body:
+        return f"{' '.join(map(str, body['loc'][1:]))}: {body['msg']}"
     inner = (
         next(filter(None, map(body.get, ("error", "message", "detail", "msg"))), "") if isinstance(body, dict) else ""
     )

@@ -52,6 +52,11 @@ class JsonField(_Field):
         return json.loads(value)
 
 
+def _uid() -> str:
+    """The same in every home that its row is exported to."""
+    return os.urandom(8).hex()
+
+
 def listed(ids: Iterable[int]) -> str:
     """For SQL's IN."""
     return f"({','.join(str(int(id)) for id in ids)})"
@@ -111,6 +116,7 @@ class ScopeRow(NumberedRow):
 
 
 class ChatRow(NumberedRow):
+    uid = TextField(default=_uid)
     title = TextField(default="")
     model = TextField(default="")
     personal = BooleanField(default=True)
@@ -155,9 +161,16 @@ class AttachmentRow(NumberedRow):
     content = TextField()
 
 
+class DraftPartRow(NumberedRow):
+    chat_id = IntegerField(null=True)  # none for the chat that is yet to start
+    kind = TextField()  # paste, long-paste, file or image
+    name = TextField(default="")
+    content = TextField()
+
+
 class MemoryRow(NumberedRow):
     text = TextField()
-    uid = TextField(default=lambda: os.urandom(8).hex())  # the same in every home that it is exported to
+    uid = TextField(default=_uid)
     fingerprint = TextField()
     kind = TextField()
     origin = TextField()

@@ -84,3 +84,9 @@ def test_the_window_and_sight_are_found_where_each_server_gives_them(ask, cli, s
     server.models["scripted:latest"], server.pages = entry, pages
     facts = asyncio.run(cli.home.models.ready(MODEL))
     assert (facts.window, facts.sees) == (2048, sees)
+
+
+def test_an_option_of_the_users_that_is_refused_is_named_and_not_dropped(ask, cli, server):
+    cli("world", "set", "General", "options", "seed=7")
+    server.say({"detail": [{"loc": ["body", "seed"], "msg": "Extra inputs"}]}, status=422)
+    assert "seed: Extra inputs" in ask()["error"] and len(server.chats) == 1

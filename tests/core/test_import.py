@@ -258,8 +258,9 @@ def test_a_later_export_adds_the_messages_that_a_known_chat_lacks(cli, tmp_path)
         other("export", tmp_path / "later.json")
     for name in ("earlier", "later", "later"):
         cli("import", tmp_path / f"{name}.json")
+        cli("chat", "edit", 1, "edited")
     (chat,) = cli("chat", "list")["chats"]
-    assert [message["text"] for message in cli("chat", "show", chat["id"])["chat"]["messages"]] == ["first", "second"]
+    assert [message["text"] for message in cli("chat", "show", chat["id"])["chat"]["messages"]] == ["edited", "second"]
 
 
 def test_an_export_changes_no_setting_that_was_chosen_here(cli, tmp_path):

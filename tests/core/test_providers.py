@@ -267,3 +267,9 @@ def test_a_key_is_kept_in_a_real_secret_service(cli, server, tmp_path):
         )
     assert done.returncode == 0, (tmp_path / "output").read_text()
     assert server.seen[-1][1]["authorization"] == f"Bearer {KEY}" and files_holding(tmp_path, KEY) == []
+
+
+def test_a_mistyped_model_does_not_stick_to_the_chat(cli, server):
+    chat = cli("ask", "hello")["chat"]
+    assert "typo" in cli.error("ask", "--chat", chat, "--model", "typo", "hello")
+    assert cli("ask", "--chat", chat, "hello")["answer"] == "Very well."

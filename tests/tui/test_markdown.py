@@ -1,5 +1,6 @@
 """Answers as they are set on screen."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -28,6 +29,11 @@ def test_tags_brackets_and_long_code_lines_lose_nothing():
     assert "".join(shown(f"```python\n{'x' * 100}\n```")).count("x") == 100
 
 
+@pytest.mark.parametrize("text", ["42.", "[1]: https://example.invalid", "a line\nanother", "|a|\n|-|\n|b|spare|"])
+def test_what_markdown_would_drop_or_join_is_shown_as_written(text):
+    assert shown(text) == [*text.split("\n"), ""]
+
+
 def test_no_cell_of_a_table_is_cut():
     assert "".join(shown(f"| a | b |\n|-|-|\n| {'x' * 60} | y |")).count("x") == 60
     wide = "|".join("abcdef") + "\n" + "|".join("-" * 6) + "\n" + "|".join("123456")
@@ -42,8 +48,8 @@ async def test_a_click_copies_a_link_and_a_selection_copies_its_words(cli, serve
         assert ui.app.clipboard == "https://example.invalid/plan"
         answer = ui.chat.transcript.latest.views[-1]
         answer.text_select_all()
-        await ui.see("See the plan for more")
-        assert ui.app.screen.get_selected_text().strip() == "See the plan for more"
+        await ui.see(whole := "See the plan (https://example.invalid/plan) for more")
+        assert ui.app.screen.get_selected_text().strip() == whole
 
 
 async def test_a_key_on_the_last_line_can_be_clicked(cli):

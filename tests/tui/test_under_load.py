@@ -6,7 +6,6 @@ import json
 import pytest
 
 from core import limits
-from core.store.tables import AttachmentRow
 from tests.support.cli import run_program
 from tests.support.mcp import connected
 from tests.support.terminal import Terminal
@@ -66,8 +65,7 @@ def test_a_huge_paste_is_kept_whole_and_the_app_goes_on(cli, server, text, is_br
         terminal.wait_for("too long for the model")
         terminal.send("hello")
         terminal.wait_for("Very well.")
-    assert cli("chat", "show", 1)["chat"]["messages"][0]["text"] == "What is this?"
-    assert "".join(row.content for row in AttachmentRow.select()) == text.replace("\r", "\n")
+    assert cli("chat", "show", 1)["chat"]["messages"][0]["text"] == "What is this?\n\n" + text.replace("\r", "\n")
 
 
 def test_an_answer_that_is_one_huge_word_is_stored_whole_and_the_app_goes_on(cli, server):
@@ -81,10 +79,22 @@ def test_an_answer_that_is_one_huge_word_is_stored_whole_and_the_app_goes_on(cli
     assert cli("chat", "show", 1)["chat"]["messages"][1]["text"] == "x" * 100_000
 
 
-def test_a_message_and_its_enter_that_arrive_at_once_are_sent_whole(cli, server):
-    text = " ".join(f"word{n}" for n in range(150))
+@pytest.mark.parametrize(
+    ("keys", "sent"),
+    [("hello therx\x7fe\r\r", "hello there"), ("word " * 200 + "end\r", "word " * 200 + "end")],
+    ids=range(2),
+)
+def test_keys_that_arrive_at_once_act_in_order(cli, server, keys, sent):
     with Terminal() as terminal:
         terminal.wait_for("scripted")
-        terminal.type(text + "\r")
+        terminal.type(keys)
         terminal.wait_for("Very well.")
-    assert cli("chat", "show", 1)["chat"]["messages"][0]["text"] == text
+    assert [message["text"] for message in cli("chat", "show", 1)["chat"]["messages"]] == [sent, "Very well."]
+
+
+def test_quitting_straight_after_enter_at_start_up_loses_nothing(cli, server):
+    with Terminal() as terminal:
+        terminal.wait_for("Say anything")
+        terminal.type("hello\r")
+        assert terminal.quit() == 0
+    assert cli("chat", "show", 1)["chat"]["messages"][0]["text"] == "hello"

@@ -12,7 +12,6 @@ from core.chat.notes import NoteType
 from core.errors import HeedfulError
 from core.models.options import parse_options
 from core.settings import parse_choice
-from core.text import one_line
 from tui.cli import options
 from tui.cli.printing import note_lines
 from tui.cli.session import COUNT, ID, Result, Session, command
@@ -108,7 +107,7 @@ def edit(session: Session, message: int, text: tuple[str, ...]) -> Result:
 def set_(session: Session, id: int, key: str, value: str) -> Result:
     """Change a chat."""
     conversation = _open(session, id)
-    parse = parse_options if key == "options" else one_line if key == "title" else str
+    parse = parse_options if key == "options" else chats.tidy_title if key == "title" else str
     conversation.change(
         **{key.replace("-", "_"): parse_choice(key, value) == "on" if key in _SWITCHES else parse(value)}
     )

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from core.chat.events import Heard
     from core.chat.turn import Said
     from core.context.builder import Context
+    from core.models.provider import ModelFacts
 
 attach_option = click.option(
     "--attach", "files", multiple=True, type=click.Path(path_type=Path), help="A text file or an image. Repeatable."
@@ -44,9 +45,13 @@ def ask(session: Session, text: tuple[str, ...], files: tuple[Path, ...], **chat
     if text and text != ("-",) and not session.in_batch and _has_piped_input() and (piped := session.piped()).strip():
         attachments.append(from_bytes("standard input", piped))
     said = Said(session.text(*text or ["-"]), tuple(attachments))
+    before = conversation.chat.model if conversation.chat.id else ""
     if chat["model"]:
         conversation.change(model=chat["model"])
-    return asyncio.run(_ask(session, conversation, said))
+    result = asyncio.run(_ask(session, conversation, said))
+    if chat["model"] and "notices" not in result.data:  # it was never reached, so it must not stick to the chat
+        conversation.change(model=before)
+    return result
 
 
 def _has_piped_input() -> bool:
@@ -61,6 +66,16 @@ def _has_piped_input() -> bool:
         say("Nothing came on standard input within 3 seconds, so it was left out.", aside=True)
         return False
     return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
+
+
+def _give_cloud_notice(session: Session, model: "ModelFacts") -> None:
+    """A script is told each time. Only a person who could have said no counts as having been told."""
+    from core.models import cloud
+
+    say(f"{cloud.notice(model)} `heedful config set cloud-memory off` stops that.", aside=True)
+    if session.can_ask:
+        session.confirm("Send it?", yes=False)
+        cloud.mark_noticed()
 
 
 async def _ask(session: Session, conversation: "Conversation", said: "Said") -> Result:
@@ -85,11 +100,7 @@ async def _ask(session: Session, conversation: "Conversation", said: "Said") -> 
                     data["offers"] += map(shapes.note, offers)
                     asides += [*context.notices, *note_lines(session, conversation.chat, offers)]
                     if cloud.needs_notice(home.settings, context.model):
-                        say(
-                            f"{cloud.notice(context.model)} `heedful config set cloud-memory off` stops that.",
-                            aside=True,
-                        )
-                        cloud.mark_noticed()
+                        _give_cloud_notice(session, context.model)
                 case events.Streamed(text):
                     answer += text
                     if not session.as_json:

@@ -14,6 +14,5 @@ async def guide() -> None:
         if typed is None:
             break
         answered |= bool(typed.strip())
-    if answered and home.settings.get("personal") == "off":
-        await home.call(home.settings.set, "personal", "on")
+    if answered and await home.call(about_you.finish, home):
         current_app().tell("About you is now on.")

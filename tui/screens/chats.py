@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from textual.binding import Binding
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Input, OptionList
+from textual.widgets import OptionList
 
 from core import clock, worlds
 from core.chat import chats
@@ -17,6 +17,7 @@ from core.text import one_line
 from tui import safe
 from tui.screens.dialogs import Dialog, Prompt, confirm, row
 from tui.tasks import current_app, current_home, task
+from tui.widgets.fields import Field
 from tui.widgets.list_box import ListBox
 
 Place = tuple[int, int | None]  # a chat, and perhaps a message in it
@@ -35,7 +36,7 @@ class ChatsScreen(Dialog[None]):
     def __init__(self, search: str = "") -> None:
         super().__init__("Chats", hint="enter open · / search · r rename · d delete · esc close")
         self.add_class("wide")
-        self._search = Input(search, "Search every chat (/)", classes="field")
+        self._search = Field(search, "Search every chat (/)")
         self._list: ListBox[Place] = ListBox()
         self._limit = _PAGE
 
@@ -97,7 +98,7 @@ class ChatsScreen(Dialog[None]):
     @task
     async def action_rename(self) -> None:
         if (place := self._list.current) and (title := await Prompt("Rename", value=chats.get(place[0]).title).ask()):
-            await current_home().call(chats.update, place[0], title=one_line(title, 200))
+            await current_home().call(chats.update, place[0], title=chats.tidy_title(title))
             await self._changed()
 
     @task
@@ -105,10 +106,7 @@ class ChatsScreen(Dialog[None]):
         if (place := self._list.current) and await confirm(
             f"Delete “{chats.get(place[0]).title}”?", "What was remembered from it stays.", "Delete"
         ):
-            screen = current_app().chat_screen
-            if screen.conversation.chat.id == place[0]:
-                await screen.runner.stop()
-            await current_home().call(chats.delete, place[0])
+            await current_app().chat_screen.deeds.delete_chat(place[0])
             await self._changed()
 
     async def _changed(self) -> None:

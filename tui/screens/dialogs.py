@@ -11,13 +11,14 @@ from textual.containers import HorizontalGroup, Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Input, OptionList, Static, TextArea
+from textual.widgets import Input, OptionList, Static
 
 from core.errors import HeedfulError
 from core.text import printable
 from tui import safe
 from tui.tasks import current_app, task
 from tui.widgets.chip import Chip
+from tui.widgets.fields import Field, TextBox
 from tui.widgets.list_box import ListBox
 
 T = TypeVar("T")
@@ -129,7 +130,7 @@ class Prompt(_Typed):
         self, title: str, words: str = "", value: str = "", accept: Accept | None = None, **field: Any
     ) -> None:
         super().__init__(title, words, accept)
-        self._input = Input(safe.line(value, limit=4000).plain, classes="field", **field)
+        self._input = Field(safe.line(value, limit=4000).plain, **field)
 
     def body(self) -> Iterable[Widget]:
         return self._problem, self._input, self.chips(Chip("OK", "enter", lambda: self.submit(self._input.value)))
@@ -138,23 +139,25 @@ class Prompt(_Typed):
         self.submit(event.value)
 
 
-class Editor(_Typed):
+class _EditorBox(TextBox):
     BINDINGS = [
-        Binding("enter,ctrl+s", "save", "Save", priority=True, id="editor.save"),
+        Binding("enter,ctrl+s", "screen.save", "Save", id="editor.save"),
         Binding("ctrl+j,shift+enter", "new_line", "New line", id="editor.new-line"),
     ]
 
+
+class Editor(_Typed):
     def __init__(
         self, title: str, value: str = "", accept: Accept | None = None, words: str = "", verb: str = "Save"
     ) -> None:
         super().__init__(title, words, accept)
-        self._area, self._verb = TextArea(printable(value), compact=True, highlight_cursor_line=False), verb
+        self._area, self._verb = _EditorBox(printable(value), compact=True, highlight_cursor_line=False), verb
 
     def body(self) -> Iterable[Widget]:
         return (
             self._problem,
             self._area,
-            self.chips(Chip(self._verb, "enter", self.action_save), Chip("New line", "^j", self.action_new_line)),
+            self.chips(Chip(self._verb, "enter", self.action_save), Chip("New line", "^j", self._area.action_new_line)),
         )
 
     def on_mount(self) -> None:
@@ -162,9 +165,6 @@ class Editor(_Typed):
 
     def action_save(self) -> None:
         self.submit(self._area.text)
-
-    def action_new_line(self) -> None:
-        self._area.insert("\n")
 
 
 def row(label: str, detail: str = "", mark: str = "") -> Content:

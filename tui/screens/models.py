@@ -14,7 +14,7 @@ from core.errors import HeedfulError
 from core.models import endpoints, keys, setup
 from core.models.downloads import size_in_words
 from core.models.provider import Listed, Progress
-from tui import safe
+from tui import phrases, safe
 from tui.screens.dialogs import Choice, Dialog, Menu, Prompt, confirm, row, tick
 from tui.tasks import current_app, current_home, task
 from tui.widgets.chip import Chip
@@ -87,12 +87,12 @@ class ModelsScreen(Dialog[str]):
         key = await Choice(
             "Add a server", "llama.cpp, LM Studio, vLLM and most hosted APIs are OpenAI-compatible.", kinds
         ).ask()
-        url = (
-            key
-            and await Prompt(
-                "Its address", placeholder="http://127.0.0.1:8080/v1" if key == "o" else "https://ollama.com"
-            ).ask()
-        )
+
+        async def check(typed: str) -> None:
+            endpoints.checked_address("openai" if key == "o" else "ollama", typed)
+
+        example = "http://127.0.0.1:8080/v1" if key == "o" else "https://ollama.com"
+        url = key and await Prompt("Its address", accept=check, placeholder=example).ask()
         if not url:
             return
         home, added = current_home(), []
@@ -132,7 +132,7 @@ async def _section(provider: str, current: str) -> Rows:
     try:
         found = await current_home().models.listed(provider)
     except HeedfulError as error:
-        return [*heading, (safe.muted(str(error).replace("Run `heedful setup`", "Pull a model")), None)]
+        return [*heading, (safe.muted(phrases.in_the_app(error, "pull a model")), None)]
     return heading + (
         [_model_row(model, current) for model in found] or [(safe.muted("No models yet. Press p to pull one."), None)]
     )

@@ -7,7 +7,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import OptionList
 
-from core.settings import SETTINGS, SWITCH
+from core.settings import SETTINGS
 from tui import safe
 from tui.screens.dialogs import Dialog, Prompt, row, tick
 from tui.tasks import current_app, current_home, task
@@ -18,8 +18,6 @@ SECTIONS = {
     "Quiet-time work": ["quiet-after", "quiet-minutes", "quiet-model"],
     "Chat": ["context-window", "theme"],
 }
-_NEXT = {"on": "off", "off": "on"}
-_NEXT_PERSONAL = {"off": "on", "on": "paused", "paused": "on"}
 
 
 class SettingsScreen(Dialog[None]):
@@ -55,7 +53,7 @@ class SettingsScreen(Dialog[None]):
         if key == "theme":
             current_app().search_themes()
         elif SETTINGS[key].choices:
-            await save((_NEXT if SETTINGS[key].choices == SWITCH else _NEXT_PERSONAL)[value])
+            await home.call(home.settings.flip, key)
         else:
             await Prompt(SETTINGS[key].label, value=value, accept=save).ask()
         self._show()

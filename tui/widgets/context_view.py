@@ -17,6 +17,7 @@ from core.context.picking import Pick
 from tui import safe
 from tui.tasks import current_app, current_home, task
 from tui.widgets.chip import Chip
+from tui.widgets.fields import Field
 
 _SHOWN = 20_000
 
@@ -35,7 +36,7 @@ class ContextView(Vertical):
     ) -> None:
         super().__init__()
         self.conversation, self._text, self._attachments, self._manage = conversation, text, attachments, manage
-        self.input = Input(safe.line(text, limit=4000).plain, "Try a message", classes="field", select_on_focus=False)
+        self.input = Field(safe.line(text, limit=4000).plain, "Try a message", select_on_focus=False)
         self._first_value = self.input.value
         self.body = Static()
         self._waiting: Timer | None = None

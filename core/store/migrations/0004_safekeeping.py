@@ -1,4 +1,4 @@
-"""Which messages hold a secret, and mirrored files that are kept while their memory is out of force."""
+"""Messages that hold a secret, an identity for each chat, what goes with a draft, and parked files of a mirror."""
 
 from typing import Any
 
@@ -8,6 +8,20 @@ ALTER TABLE message ADD COLUMN has_secret INTEGER NOT NULL DEFAULT 0
 UPDATE message SET has_secret = 1 WHERE id IN (SELECT message_id FROM note WHERE type = 'secret' AND NOT closed)
 
 CREATE INDEX message_secret ON message (chat_id) WHERE has_secret = 1
+
+ALTER TABLE chat ADD COLUMN uid TEXT NOT NULL DEFAULT ''
+
+UPDATE chat SET uid = lower(hex(randomblob(8)))
+
+CREATE TRIGGER chat_deleted AFTER DELETE ON chat BEGIN UPDATE revision SET number = number + 1; END
+
+CREATE TABLE draft_part (
+    id INTEGER PRIMARY KEY,
+    chat_id INTEGER REFERENCES chat ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    content TEXT NOT NULL
+)
 
 CREATE TABLE parked_file (
     id INTEGER PRIMARY KEY,

@@ -66,8 +66,9 @@ class AnswerView(MessageView):
 
     def finish(self, message: Message) -> None:
         self._streaming = False
+        is_other = not message.text.startswith(self._text)
         self.message, self._text, self._thought = message, message.text, message.thinking
-        self._set_afresh()  # only the whole text settles what a link's reference meant
+        (self._set_afresh if is_other else self._redraw)()
 
     def action_thinking(self) -> None:
         self._expanded = not self._expanded
@@ -98,20 +99,12 @@ class AnswerView(MessageView):
                 self.refresh(Region(0, changed[0], self.size.width, changed[-1] - changed[0] + 1))
 
     def _set(self, typesetter: Typesetter) -> None:
-        def aside(text: str, style: Style | None = None) -> list[Strip]:
-            console = typesetter.console
-            words = Text(printable(text), console.get_style("muted") + style)
-            return (
-                [
-                    *map(Strip, console.render_lines(words, console.options.update(width=typesetter.width), pad=False)),
-                    Strip([]),
-                ]
-                if text
-                else []
-            )
-
-        body = typesetter.lines(printable(self._text[:_SHOWN]))
-        self._lines = [*aside(self._thinking(), Style(meta={"thinking": True})), *body, *aside(self._state())]
+        muted = typesetter.console.get_style("muted")
+        self._lines = [
+            *typesetter.plain(Text(printable(self._thinking()), muted + Style(meta={"thinking": True}))),
+            *typesetter.lines(printable(self._text[:_SHOWN])),
+            *typesetter.plain(Text(self._state(), muted)),
+        ]
 
     def _thinking(self) -> str:
         if not (thought := self._thought.strip()):

@@ -2,32 +2,32 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 from textual import events
 from textual.binding import Binding
 from textual.message import Message
-from textual.widgets import TextArea
 
+from core.chat.model import Attachment, Unsent
 from core.text import printable
 from tui.commands import COMMANDS, Command
 from tui.floods import Flood
+from tui.widgets.fields import LONGEST_PASTE, TextBox
 
 if TYPE_CHECKING:
     from core.learning.suggestions import Suggestion, Suggestions
 
-LONGEST_PASTE = 8_000  # the editor is slow with more, so it becomes an attachment
 _PASTED_MATERIAL = 300
 
 
-class Composer(TextArea):
+class Composer(TextBox):
     HELP = (
         "Chat as usual. Lasting facts are remembered, and a line under the answer says so. "
         "Shift+Tab moves up to that line and to the messages, where F1 shows their keys."
     )
     BINDINGS = [
-        Binding("enter", "send", "Send", priority=True, show=False, id="composer.send"),
+        Binding("enter", "send", "Send", show=False, id="composer.send"),
         Binding("ctrl+j,shift+enter", "new_line", "New line", show=False, id="composer.new-line"),
         Binding("tab", "complete", "Take the suggestion", show=False, id="composer.complete"),
         Binding("up", "step(-1)", "Earlier prompt", show=False, id="composer.earlier"),
@@ -38,11 +38,11 @@ class Composer(TextArea):
 
     @dataclass
     class Submitted(Message):
-        text: str
+        unsent: Unsent
+        shown: Sequence["Suggestion"]
 
-    @dataclass
-    class PastedMuch(Message):
-        text: str
+    class HeldChanged(Message):
+        pass
 
     class MenuChanged(Message):
         pass
@@ -52,33 +52,72 @@ class Composer(TextArea):
         self.cursor_blink = False  # blinking would keep an idle app redrawing
         self.suggestions: Suggestions | None = None
         self.shown: Sequence[Suggestion] = ()  # the last completions on offer, the ghost first
-        self.pastes: list[str] = []
-        self.prompts: list[str] = []  # earlier ones, latest first
+        self.held = Unsent()  # all but the text
+        self.prompts: list[Unsent] = []  # earlier ones, latest first
         self.menu: list[Command] = []
         self.menu_place = 0
-        self._age, self._unsent = 0, ""
+        self._age, self._own = 0, ""
+
+    @property
+    def unsent(self) -> Unsent:
+        return replace(self.held, text=self.text)
+
+    @property
+    def draft(self) -> Unsent:
+        """Looking through earlier prompts does not give up what was being written."""
+        is_browsing = 0 < self._age <= len(self.prompts) and self.text == self.prompts[self._age - 1].text
+        return replace(self.held, text=self._own) if is_browsing else self.unsent
 
     def put(self, text: str) -> None:
+        if len(text) > 4 * LONGEST_PASTE:
+            self._hold(long_pastes=(text, *self.held.long_pastes))
+            text = ""
         self.text = printable(text)
         self.move_cursor(self.document.end)
 
-    def reset(self) -> None:
+    def put_back(self, unsent: Unsent) -> None:
+        """Before anything that has been typed since."""
+        if unsent != Unsent():
+            both = unsent.then(self.unsent)
+            self._hold(**vars(both) | {"text": ""})
+            self.put(both.text)
+
+    def take(self) -> Unsent:
+        unsent = self.unsent
         self.clear()
-        self.pastes, self.shown, self._age = [], (), 0
+        self._hold(**vars(Unsent()))
+        self.shown, self._age = (), 0
+        return unsent
+
+    def attach(self, file: Attachment) -> None:
+        self._hold(files=(*self.held.files, file))
+
+    def _hold(self, **changes: Any) -> None:
+        if (held := replace(self.held, **changes)) != self.held:
+            self.held = held
+            self.post_message(self.HeldChanged())
 
     def action_send(self) -> None:
+        self._update_menu()
         if self.menu and self.text != f"/{self.menu[self.menu_place].name}":
             chosen = self.menu[self.menu_place]
             self.put(f"/{chosen.name} ")
             if chosen.argument and not chosen.argument.startswith("["):
                 return
-        if self.text.strip():
-            self.post_message(self.Submitted(self.text.strip("\n").rstrip()))
+        if self.unsent.whole.strip():
+            shown, unsent = self.shown, self.take()
+            self.post_message(self.Submitted(replace(unsent, text=unsent.text.strip("\n").rstrip()), shown))
 
-    def action_new_line(self) -> None:
-        self.insert("\n")
+    def action_delete_left(self) -> None:
+        if self.text:
+            super().action_delete_left()
+        elif self.held.files:
+            self._hold(files=self.held.files[:-1])
+        else:
+            self._hold(long_pastes=self.held.long_pastes[:-1])
 
     def action_complete(self) -> None:
+        self._update_menu()
         if self.menu:
             self.put(f"/{self.menu[self.menu_place].name} ")
         elif self.suggestion:
@@ -92,19 +131,25 @@ class Composer(TextArea):
             self.menu_place = (self.menu_place + by) % len(self.menu)
             self.post_message(self.MenuChanged())
         elif at_edge(self.cursor_location) and 0 <= self._age - by <= len(self.prompts):
-            self._unsent = self._unsent if self._age else self.text
+            self._own = self._own if self._age else self.text
             self._age -= by
-            self.put(self.prompts[self._age - 1] if self._age else self._unsent)
+            shown = self.prompts[self._age - 1] if self._age else Unsent(self._own)
+            self._hold(pastes=(*self.held.pastes, *shown.pastes))
+            self.put(shown.text)
         else:
             (self.action_cursor_up if by < 0 else self.action_cursor_down)()
 
     def on_text_area_changed(self) -> None:
+        self._update_menu()
+        self.update_suggestion()
+
+    def _update_menu(self) -> None:
         typed = self.text if self.document.line_count == 1 else ""
         menu = [c for c in COMMANDS if c.name.startswith(typed[1:].lower())] if re.fullmatch(r"/[\w-]*", typed) else []
+        menu.sort(key=lambda command: command.name != typed[1:])
         if menu != self.menu:
-            self.menu, self.menu_place = sorted(menu, key=lambda command: command.name != typed[1:]), 0
+            self.menu, self.menu_place = menu, 0
             self.post_message(self.MenuChanged())
-        self.update_suggestion()
 
     def on_text_area_selection_changed(self) -> None:
         self.update_suggestion()
@@ -121,16 +166,13 @@ class Composer(TextArea):
         if offered and not set(offered) <= set(self.shown):
             self.shown = offered
 
-    async def _on_paste(self, event: events.Paste) -> None:
-        event.prevent_default()
-        event.stop()
-        text = printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
+    def take_paste(self, text: str, event: events.Paste) -> None:
+        is_flood = isinstance(event, Flood)
         if len(text) > LONGEST_PASTE:
-            if isinstance(event, Flood):
-                text = self.text + text
+            self._hold(long_pastes=(*self.held.long_pastes, self.text * is_flood + text))
+            if is_flood:
                 self.clear()
-            self.post_message(self.PastedMuch(text))
             return
-        if (len(text) > _PASTED_MATERIAL or "\n" in text.strip()) and not isinstance(event, Flood):
-            self.pastes.append(text.strip())
-        self.move_cursor(self.replace(text, *self.selection).end_location)
+        if (len(text) > _PASTED_MATERIAL or "\n" in text.strip()) and not is_flood:
+            self._hold(pastes=(*self.held.pastes, text.strip()))
+        super().take_paste(text, event)

@@ -1,74 +1,24 @@
 """What the commands and keys of the chat screen do. Those that concern one message are in `message_deeds`."""
 
-from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 from core import advisors, worlds
-from core.chat import attachments, chats, drafts, moving, transcript, turn
+from core.chat import attachments, chats, moving, transcript
 from core.chat.conversation import converse
-from core.chat.model import Attachment, Chat
+from core.chat.model import Chat
 from core.errors import HeedfulError
-from core.learning import suggestions
-from core.learning.suggestions import Suggestion
+from core.files import typed_path
 from core.models.options import OPTIONS, parse_options, spell_options
 from core.quiet import queue
 from core.quiet.worker import Worker
-from core.text import counted, fold, one_line
-from tui import safe
+from core.text import counted
 from tui.screens.chat.message_deeds import MessageDeeds
 from tui.screens.dialogs import Accept, Choice, Dialog, Editor, Prompt, confirm
 from tui.screens.worlds import exchange
 from tui.tasks import current_app, task
-from tui.widgets.action_line import Action, ActionLine
 
 
 class Deeds(MessageDeeds):
-    async def send(
-        self, text: str, files: tuple[Attachment, ...], pastes: Sequence[str], shown: Sequence[Suggestion]
-    ) -> None:
-        screen, home, conversation = self.screen, self.home, self.conversation
-        if not await screen.runner.run(
-            partial(turn.tell, home, conversation, turn.Said(text, files, pastes, was_draft=True))
-        ):
-            screen.composer.put(
-                f"{text}\n{screen.composer.text}".rstrip("\n")
-            )  # it was not stored, so it must not be lost
-            screen.attach(list(files))
-        elif taken := next((suggestion for suggestion in shown if fold(suggestion.text) == fold(text)), None):
-            self._taken = partial(suggestions.teach, home, conversation, taken, shown)
-
-    async def offer_suggestions(self) -> None:
-        screen, conversation = self.screen, self.conversation
-        if taken := self._taken:  # learned after the answer, so that the request is not kept waiting
-            self._taken = None
-            await self.home.call(taken)
-        found = await self.home.call(suggestions.suggest, self.home, conversation)
-        screen.composer.prompts = await self.home.call(drafts.earlier_prompts)
-        if conversation is not self.conversation:
-            return
-        screen.composer.suggestions = found
-        latest = screen.transcript.latest
-        await screen.make_way()
-        if (
-            found.follow_ups
-            and latest
-            and latest.is_attached
-            and latest.views[-1].message.role == "assistant"
-            and latest.views[-1].message.id
-        ):
-            take = [partial(self._follow_up, suggestion, found.follow_ups) for suggestion in found.follow_ups]
-            actions = [Action(one_line(s.text, 22), str(n + 1), take[n]) for n, s in enumerate(found.follow_ups)]
-            screen.follow_ups = ActionLine(safe.muted("›"), safe.muted("Follow up:"), actions)
-            screen.follow_ups.add_class("follow-ups")
-            await latest.mount(screen.follow_ups)
-
-    @task
-    async def _follow_up(self, taken: Suggestion, offered: Sequence[Suggestion]) -> None:
-        self.screen.composer.focus()
-        await self.send(taken.text, (), (), offered)
-
     def new_chat(self, **kind: Any) -> None:
         chat = self.conversation.chat
         self.screen.open(
@@ -95,7 +45,7 @@ class Deeds(MessageDeeds):
         from tui.screens.context import ContextScreen
 
         current_app().push_screen(
-            ContextScreen(self.conversation, self.screen.composer.text, tuple(self.screen.attachments))
+            ContextScreen(self.conversation, self.screen.composer.unsent.whole, self.screen.composer.held.files)
         )
 
     def show_learning(self) -> None:
@@ -192,8 +142,8 @@ class Deeds(MessageDeeds):
     @task
     async def attach(self, path: str = "") -> None:
         async def accept(typed: str) -> None:
-            file = await self.home.call(attachments.attach, Path(typed.strip().strip("\"'")))
-            self.screen.attach([*self.screen.attachments, file])
+            file = await self.home.call(attachments.attach, typed_path(typed))
+            self.screen.composer.attach(file)
 
         await _given_or_asked(
             path, accept, Prompt("Attach a file", "A text file, or an image for a model that sees.", accept=accept)
@@ -229,7 +179,7 @@ class Deeds(MessageDeeds):
     @task
     async def rename(self, title: str = "") -> None:
         async def accept(typed: str) -> None:
-            await self._change(title=one_line(typed, 200))
+            await self._change(title=chats.tidy_title(typed))
 
         await _given_or_asked(
             title, accept, Prompt("Rename this chat", value=self.conversation.chat.title, accept=accept)
@@ -238,7 +188,7 @@ class Deeds(MessageDeeds):
     @task
     async def export(self, path: str = "") -> None:
         async def accept(typed: str) -> None:
-            current_app().tell(f"Saved {await self.home.call(transcript.save, self.conversation, Path(typed.strip()))}")
+            current_app().tell(f"Saved {await self.home.call(transcript.save, self.conversation, typed_path(typed))}")
 
         words, name = (
             "Markdown, or JSON if the name ends in .json.",
@@ -252,11 +202,15 @@ class Deeds(MessageDeeds):
         if chat.id is None and not chat.temporary:
             raise HeedfulError("This chat has not been stored yet.")
         if await confirm("Delete this chat?", "What was remembered from it stays.", "Delete"):
-            await self.screen.runner.stop()
-            await self.screen.switch_to(converse(Chat(worlds.still_open(chat.world_ids), model=chat.model)))
-            if chat.id is not None:
-                await self.home.call(chats.delete, chat.id)
-            self.screen.show_chat()
+            await self.delete_chat(chat.id)
+
+    async def delete_chat(self, id: int | None) -> None:
+        chat = self.conversation.chat
+        if id == chat.id:
+            await self.screen.switch_to(converse(Chat(worlds.still_open(chat.world_ids), model=chat.model)), stay=True)
+        if id is not None:
+            await self.home.call(chats.delete, id)
+        self.screen.show_chat()
 
     async def _change(self, **changes: Any) -> None:
         await self.home.call(self.conversation.change, **changes)

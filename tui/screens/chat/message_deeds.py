@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from core.capture.requests import draft_from
 from core.chat import branching, turn
 from core.chat.conversation import Conversation
-from core.chat.model import Message
+from core.chat.model import Message, Unsent
 from core.errors import HeedfulError
 from core.learning import corrections, styles
 from core.memory import cards
@@ -15,9 +15,9 @@ from core.text import counted
 from learners.corrections import KINDS
 from tui import phrases
 from tui.markdown import code_blocks
-from tui.screens.chat.composer import LONGEST_PASTE
 from tui.screens.dialogs import Editor, Menu, row
 from tui.tasks import current_app, task
+from tui.widgets.fields import LONGEST_PASTE
 
 if TYPE_CHECKING:
     from tui.screens.chat.screen import ChatScreen
@@ -28,7 +28,6 @@ CONTINUE = "Continue from where you stopped."
 class MessageDeeds:
     def __init__(self, screen: "ChatScreen") -> None:
         self.screen, self.home = screen, screen.home
-        self._taken: Callable[[], None] | None = None
 
     @property
     def conversation(self) -> Conversation:
@@ -73,9 +72,9 @@ class MessageDeeds:
             raise HeedfulError("That message is too long to edit here. Use `heedful chat edit`.")
         if text := await Editor("Edit and resend", message.text, words=words, verb="Send").ask():
             self.screen.composer.focus()
-            await self.screen.runner.run(
-                partial(branching.resend, self.home, self.conversation, message.id, text), rewinds=True
-            )
+            resend = partial(branching.resend, self.home, self.conversation, message.id, text)
+            if not await self.screen.runner.run(resend, rewinds=True):
+                self.screen.composer.put_back(Unsent(text))
 
     def fork(self) -> None:
         self._with_last("", self.fork_at)

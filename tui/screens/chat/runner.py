@@ -12,7 +12,7 @@ from core.chat import branching, events, turn
 from core.chat.notes import NoteType
 from core.errors import NoModelError
 from core.models import cloud
-from tui import safe
+from tui import phrases, safe
 from tui.screens.chat.answer_view import AnswerView
 from tui.screens.chat.turn_view import TurnView
 from tui.screens.dialogs import Choice
@@ -29,7 +29,7 @@ class Runner:
     def __init__(self, screen: "ChatScreen") -> None:
         self.screen = screen
         self._worker: Worker[None] | None = None
-        self._heard = asyncio.Event()
+        self._heard, self._starting = asyncio.Event(), asyncio.Lock()
 
     @property
     def is_running(self) -> bool:
@@ -46,10 +46,11 @@ class Runner:
 
     async def run(self, hear: Callable[[], events.Heard], *, rewinds: bool = False) -> bool:
         """Starts the turn, and returns as soon as it is known whether the message was stored."""
-        await self.stop()
-        heard = self._heard = asyncio.Event()
-        stored: list[bool] = []
-        self._worker = current_app().start(partial(self._play, hear, rewinds, heard, stored), "turn")
+        async with self._starting:
+            await self.stop()
+            heard = self._heard = asyncio.Event()
+            stored: list[bool] = []
+            self._worker = current_app().start(partial(self._play, hear, rewinds, heard, stored), "turn")
         await heard.wait()
         return bool(stored)
 
@@ -85,7 +86,7 @@ class Runner:
         with suppress(TimeoutError):  # drawing would slow the request down, so it gets a short head start
             await asyncio.wait_for(leaving.wait(), _HEAD_START_SECONDS)
         screen = self.screen
-        await screen.make_way()
+        await screen.query(".follow-ups, .failure").remove()  # their actions are for the latest turn only
         if rewinds:
             await screen.transcript.load(answering=event.message.id)
         view = await screen.transcript.append(event.message, event.notes)
@@ -98,7 +99,7 @@ class Runner:
     async def _may_send(self, event: events.Asked) -> bool:
         home, model = current_home(), event.context.model
         self.screen.status.show_model(model)
-        self.screen.status.notices = event.context.notices
+        self.screen.status.was_cut = event.context.is_cut
         if not cloud.needs_notice(home.settings, model):
             return True
         choice = await Choice(
@@ -119,17 +120,13 @@ class Runner:
         if isinstance(event, events.Streamed) and answer:
             answer.extend(event.text, event.thinking)
         elif isinstance(event, events.Failed):
-            await view.mount(self._failure(event), before=view.notes)
+            await view.mount(self._failure(event).add_class("failure"), before=view.notes)
             if isinstance(event.error, NoModelError):
                 self.screen.setup.check()
 
     def _failure(self, event: events.Failed) -> ActionLine:
         no_model = isinstance(event.error, NoModelError)
-        said = (
-            str(event.error)
-            .replace("Run `heedful setup`", "Use Set up below")
-            .replace("run `heedful setup`", "use Set up below")
-        )
+        said = phrases.in_the_app(event.error, "use Set up below")
         lines = [
             safe.plain("No model is answering. " if no_model else "", "$warning")
             + safe.plain(said, safe.MUTED if no_model else "$error")

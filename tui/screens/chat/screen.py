@@ -1,20 +1,23 @@
 """The chat screen: what it is made of, and which chat it shows."""
 
+import asyncio
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import Screen
 from textual.timer import Timer
 from textual.widgets import Static
+from textual.worker import Worker
 
 from core import worlds
-from core.chat.model import Attachment, Chat
+from core.chat.model import Chat, Unsent
 from core.errors import NotFoundError
 from core.home import Home
 from core.quiet import activity
@@ -30,9 +33,11 @@ from tui.widgets.key_bar import KeyBar
 
 if TYPE_CHECKING:
     from core.chat.conversation import Conversation
+    from core.learning.suggestions import Suggestion
     from tui.screens.chat.deeds import Deeds
     from tui.screens.chat.note_actions import NoteActions
     from tui.screens.chat.runner import Runner
+    from tui.screens.chat.sending import Sender
 
 _SHORTCUT_NAMES = {
     "chat.remember": "Remember",
@@ -61,8 +66,8 @@ class ChatScreen(Screen[None]):
     def __init__(self, chat: Chat) -> None:
         super().__init__()
         self._first_chat, self._has_draft = chat, False
-        self.attachments: list[Attachment] = []
-        self.follow_ups: ActionLine | None = None
+        # Keys can come faster than their work is done. Sending, changing chat and quitting each wait their turn.
+        self._in_order, self._shortcuts = asyncio.Lock(), asyncio.Lock()
         self._saving: Timer | None = None
 
     def compose(self) -> ComposeResult:
@@ -98,8 +103,7 @@ class ChatScreen(Screen[None]):
         )
         from core.chat import drafts
 
-        if draft := drafts.load(self.conversation):
-            self.composer.put(draft + self.composer.text)
+        self.composer.put_back(drafts.load(self.conversation))
         self._has_draft = True
         self.show_chat()
         self.setup.warm_up()
@@ -116,6 +120,12 @@ class ChatScreen(Screen[None]):
         from tui.screens.chat.runner import Runner
 
         return Runner(self)
+
+    @cached_property
+    def sender(self) -> "Sender":
+        from tui.screens.chat.sending import Sender
+
+        return Sender(self)
 
     @cached_property
     def deeds(self) -> "Deeds":
@@ -135,19 +145,28 @@ class ChatScreen(Screen[None]):
 
         await self.switch_to(converse(chat), around)
 
-    async def switch_to(self, conversation: "Conversation", around: int | None = None) -> None:
+    async def switch_to(self, conversation: "Conversation", around: int | None = None, *, stay: bool = False) -> None:
+        """With `stay`, whatever is open over the chat stays open."""
         from core.chat import drafts
 
-        await self.wind_down()
-        current_app().back_to_chat()
-        other_model = conversation.chat.model != self.conversation.chat.model
-        self.conversation = conversation
-        conversation.refresh()
-        self.composer.reset()
-        self.composer.put(drafts.load(conversation))
-        self.composer.focus()
-        self.attach([])
-        await self.reload(around)
+        async with self._in_order:
+            conversation.refresh()
+            await self._stop()
+            draft = self.composer.draft
+            self.composer.take()
+            try:
+                was_saved = await self._save(draft)
+            except Exception:
+                self.composer.put_back(draft)
+                raise
+            if not stay:
+                current_app().back_to_chat()
+            other_model = conversation.chat.model != self.conversation.chat.model
+            self.conversation = conversation
+            conversation.refresh()
+            self.composer.put_back(drafts.load(conversation).then(Unsent() if was_saved else draft))
+            self.composer.focus()
+            await self.reload(around)
         if other_model:
             self.setup.check()
 
@@ -174,15 +193,10 @@ class ChatScreen(Screen[None]):
         try:
             self.conversation.refresh()
         except NotFoundError:  # deleted, here or from another process
+            current_app().tell("That chat has been deleted.")
             self.open(Chat(worlds.still_open(self.conversation.chat.world_ids)))
             return
-        chat = self.conversation.chat
-        if chat.id is None and chat.world_ids != (still_open := worlds.still_open(chat.world_ids)):
-            self.conversation.chat = replace(chat, world_ids=still_open)
-        from core import advisors
-
-        if chat.advisor_id and advisors.get(chat.advisor_id) is None:
-            self.conversation.chat = replace(self.conversation.chat, advisor_id=None)
+        self.conversation.drop_missing()
         await self.transcript.refresh_notes()
         self.show_chat()
         if self.focused is None:
@@ -195,11 +209,13 @@ class ChatScreen(Screen[None]):
             turn.notes.aim(turn is latest)
         self.setup.aim(set() if latest and "chat.accept" in latest.notes.targets() else {"chat.accept"})
 
-    def action_shortcut(self, id: str) -> None:
-        latest = self.transcript.latest
-        line: ActionLine = (latest.notes.targets().get(id) if latest else None) or self.setup
-        if line.display and (action := line.action_for(id)):
-            action.run()
+    @task
+    async def action_shortcut(self, id: str) -> None:
+        async with self._shortcuts:  # so that a second press finds the target advanced
+            latest = self.transcript.latest
+            line: ActionLine = (latest.notes.targets().get(id) if latest else None) or self.setup
+            if line.display and (action := line.action_for(id)) and isinstance(work := action.run(), Worker):
+                await work.wait()
 
     def action_deed(self, name: str) -> None:
         getattr(self.deeds, name)()
@@ -211,49 +227,40 @@ class ChatScreen(Screen[None]):
             self.transcript.follow()
         elif self.runner.is_running:
             await self.runner.stop()
-        else:
-            self.attach([])
 
     def action_page(self, direction: int) -> None:
         (self.transcript.scroll_page_up if direction < 0 else self.transcript.scroll_page_down)(animate=False)
 
     def on_composer_submitted(self, event: Composer.Submitted) -> None:
-        slash = re.match(r"/([a-zA-Z-]+)(?:\s+(.*))?$", event.text, re.DOTALL)
+        unsent, app = event.unsent, current_app()
+        slash = re.match(r"/([a-zA-Z-]+)(?:\s+(.*))?$", unsent.text, re.DOTALL)
         command = commands.find(slash[1]) if slash else None
-        if slash and command is None:
-            current_app().tell(
-                f"There is no command /{slash[1]}. Type / to see them, or start with a space to send it as it is."
-            )
-        elif slash and command and command.action:
-            self.composer.reset()
-            current_app().perform(command, slash[2] or "")
+        if not slash or (command and not command.action):
+            self.send(unsent, event.shown)
+        elif command and (command.argument or not slash[2]):
+            self.composer.put_back(replace(unsent, text=""))
+            self.composer.prompts.insert(0, Unsent(unsent.text))  # Up brings it back, should it fail
+            app.perform(command, slash[2] or "")
         else:
-            said = event.text, tuple(self.attachments), tuple(self.composer.pastes), self.composer.shown
-            self.composer.reset()
-            self.attach([])
-            self._send(*said)
+            self.composer.put_back(unsent)
+            problem = f"/{slash[1]} takes no text" if command else f"There is no command /{slash[1]}"
+            app.tell(f"{problem}. Type / to see the commands, or start with a space to send it as it is.")
 
     @task
-    async def _send(self, *said: Any) -> None:
-        await self.setup.loaded.wait()
-        await self.deeds.send(*said)
+    async def send(self, unsent: Unsent, shown: Sequence["Suggestion"]) -> None:
+        async with self._in_order:
+            await self.setup.loaded.wait()
+            await self.sender.send(unsent, shown)
 
-    def on_composer_pasted_much(self, event: Composer.PastedMuch) -> None:
-        from core.chat.attachments import from_bytes
-
-        async def attach() -> None:
-            self.attach(
-                [*self.attachments, from_bytes(f"pasted text ({len(event.text):,} characters)", event.text.encode())]
-            )
-
-        current_app().start(attach)
-
-    def attach(self, attachments: list[Attachment]) -> None:
-        self.attachments = attachments
-        self.attached.display = bool(attachments)
-        self.attached.update(
-            safe.line(f"Attached: {', '.join(file.name for file in attachments)}") + safe.muted(" · esc removes")
-        )
+    def on_composer_held_changed(self) -> None:
+        held = self.composer.held
+        names = [
+            *(f"pasted text ({len(text):,} characters)" for text in held.long_pastes),
+            *(f.name for f in held.files),
+        ]
+        self.attached.display = bool(names)
+        self.attached.update(safe.line(f"Attached: {', '.join(names)}") + safe.muted(" · backspace removes"))
+        self.on_text_area_changed()
 
     def on_composer_menu_changed(self) -> None:
         menu, place = self.composer.menu, self.composer.menu_place
@@ -276,23 +283,30 @@ class ChatScreen(Screen[None]):
         self._saving = self.set_timer(_DRAFT_SECONDS, partial(current_app().start, self.save_draft))
 
     async def save_draft(self) -> None:
+        async with self._in_order:
+            await self._save(self.composer.draft)
+
+    async def _save(self, draft: Unsent) -> bool:
+        """False if its chat has been deleted."""
         from core.chat import drafts
 
         with suppress(NotFoundError):
+            self.conversation.refresh()
             if self._has_draft:  # or the empty composer would overwrite a draft that it has yet to load
-                await self.home.call(drafts.save, self.conversation, self.composer.text)
+                await self.home.call(drafts.save, self.conversation, draft)
+            return True
+        return False
 
-    async def wind_down(self) -> None:
+    async def _stop(self) -> None:
         if "runner" in self.__dict__:
             await self.runner.stop()
-        await self.save_draft()
 
-    async def make_way(self) -> None:
-        if self.follow_ups:
-            line, self.follow_ups = self.follow_ups, None
-            await line.remove()
+    async def wind_down(self) -> None:
+        async with self._in_order:
+            await self._stop()
+            await self._save(self.composer.draft)
 
     @task
     async def suggest(self) -> None:
         await self.setup.loaded.wait()
-        await self.deeds.offer_suggestions()
+        await self.sender.offer_suggestions()

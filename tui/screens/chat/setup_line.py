@@ -31,6 +31,7 @@ _LATE_MODULES = (
     "core.learning.suggestions",
     "tui.screens.chat.deeds",
     "tui.screens.chat.runner",
+    "tui.screens.chat.sending",
     "tui.screens.worlds.screen",
     "tui.background",
 )

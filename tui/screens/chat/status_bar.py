@@ -1,6 +1,5 @@
 """Under the composer: the chat's Worlds and model, and what the last answer used."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -28,7 +27,7 @@ class StatusBar(Horizontal):
         self._badges, self._usage = Static(id="badges"), Static(id="usage")
         self.model: ModelFacts | None = None
         self._used = safe.plain("")
-        self.notices: Sequence[str] = ()
+        self.was_cut = False
 
     def compose(self) -> ComposeResult:
         yield from (self._world, self._model_chip, self._badges, self._usage)
@@ -63,11 +62,7 @@ class StatusBar(Horizontal):
             parts.append(f"{stats.get('prompt', stats['context']) + stats.get('tokens', 0):,} / {window:,}")
         if stats.get("tokens") and stats.get("seconds"):
             parts.append(f"{stats['tokens'] / stats['seconds']:.0f} tok/s")
-        cut = (
-            [safe.plain("some left out", "$warning")]
-            if answer and any("No room" in notice for notice in self.notices)
-            else []
-        )
+        cut = [safe.plain("some left out", "$warning")] if answer and self.was_cut else []
         self._used = safe.joined(" · ", *cut, *map(safe.plain, parts))
         self.show_work("")
 

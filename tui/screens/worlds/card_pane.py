@@ -8,7 +8,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, HorizontalGroup, Vertical, VerticalScroll
 from textual.content import Content
 from textual.message import Message
-from textual.widgets import Input, OptionList, Static
+from textual.widgets import OptionList, Static
 
 from core import clock, worlds
 from core.errors import RefusedError
@@ -20,6 +20,7 @@ from tui.screens.worlds import card_actions
 from tui.screens.worlds.card_screen import CardScreen, details, go_to_source
 from tui.tasks import current_home, task
 from tui.widgets.chip import Chip
+from tui.widgets.fields import Field
 from tui.widgets.list_box import ListBox
 
 _PAGE = 30
@@ -52,7 +53,7 @@ class CardPane(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self.scope, self.pane = worlds.GENERAL, Pane.MEMORY
-        self.search = Input(placeholder="Search (/)", classes="field")
+        self.search = Field(placeholder="Search (/)")
         self.list: ListBox[int] = ListBox()
         self._switch = Chip("", "", self.action_review_first)
         self._chips = {name: Chip("", "", partial(self.action_card, name), id=name) for name in card_actions.KEYS}

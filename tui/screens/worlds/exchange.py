@@ -8,7 +8,7 @@ from pathlib import Path
 from core import clock, worlds
 from core.exchange import archive, mirrors, sharing
 from core.exchange.importing import Import
-from core.files import new_file, write_atomically
+from core.files import new_file, typed_path, write_atomically
 from core.models.provider import Progress
 from core.quiet import deep_review
 from core.text import counted
@@ -16,10 +16,6 @@ from tui import phrases, safe
 from tui.screens.chat.setup_line import Steps
 from tui.screens.dialogs import Choice, Menu, Prompt, confirm, row
 from tui.tasks import current_app, current_home
-
-
-def _path(typed: str) -> Path:
-    return Path(typed.strip().strip("\"'")).expanduser()
 
 
 def _in_progress(steps: Steps) -> None:
@@ -37,7 +33,7 @@ async def import_into(world_id: int, typed: str = "") -> None:
         or await Prompt(f"Import into {worlds.get(world_id).name}", words, placeholder="A zip, file or folder").ask()
         or ""
     ):
-        _in_progress(partial(_import, _path(typed), world_id))
+        _in_progress(partial(_import, typed_path(typed), world_id))
 
 
 async def _import(path: Path, world_id: int) -> AsyncGenerator[Progress, None]:
@@ -57,8 +53,8 @@ async def export_everything() -> None:
     home = current_home()
 
     async def save(typed: str) -> None:
-        await home.call(write_atomically, new_file(_path(typed)), archive.pieces(home))
-        current_app().tell(f"Saved {_path(typed).absolute()}")
+        await home.call(write_atomically, new_file(typed_path(typed)), archive.pieces(home))
+        current_app().tell(f"Saved {typed_path(typed).absolute()}")
 
     await Prompt(
         "Export everything", "All chats, memories and learning, for /import.", f"heedful-{clock.today()}.json", save
@@ -74,7 +70,7 @@ async def share(world: worlds.World) -> None:
     ]
 
     async def save(typed: str) -> None:
-        current_app().tell(f"Saved {await home.call(sharing.write, world, found, _path(typed))}")
+        current_app().tell(f"Saved {await home.call(sharing.write, world, found, typed_path(typed))}")
 
     if await Menu(f"Share {world.name}", rows, sharing.LEAVES_OUT).ask():
         await Prompt("Save as", value="shared-world.json", accept=save).ask()
@@ -84,7 +80,11 @@ async def mirror(scope: worlds.World) -> None:
     home = current_home()
 
     async def start(typed: str) -> None:
-        await (home.call(mirrors.start, home, scope, _path(typed)) if typed.strip() else home.call(mirrors.stop, scope))
+        await (
+            home.call(mirrors.start, home, scope, typed_path(typed))
+            if typed.strip()
+            else home.call(mirrors.stop, scope)
+        )
 
     words = "One Markdown file a memory, kept in step both ways. Leave it empty to stop."
     await Prompt("Mirror to a folder", words, mirrors.folder_of(scope.id), start).ask()
@@ -103,7 +103,7 @@ async def review(world: worlds.World) -> None:
     elif answer == "c":
         _in_progress(partial(_review, world, None))
     elif answer and (typed := await Prompt("Review what?", "A file or folder of text, Markdown, mbox or .eml.").ask()):
-        _in_progress(partial(_review, world, _path(typed)))
+        _in_progress(partial(_review, world, typed_path(typed)))
 
 
 async def _review(world: worlds.World, path: Path | None) -> AsyncGenerator[Progress, None]:

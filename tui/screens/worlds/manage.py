@@ -37,7 +37,7 @@ async def manage(world: worlds.World) -> int | None:
 def _personal_rows() -> list[tuple[Content, Deed | None]]:
     home = current_home()
     is_on = home.settings.is_on("personal")
-    switch = home.calling(home.settings.set, "personal", "paused" if is_on else "on")
+    switch = home.calling(home.settings.flip, "personal")
     return [
         (
             row("Pause", "stops its use, and deletes nothing", "·")

@@ -89,7 +89,9 @@ class WorldsScreen(Screen[None]):
         screen = current_app().chat_screen
         chat = screen.conversation.chat
         if self.scope in (*chat.world_ids, worlds.ABOUT_YOU):
-            return ContextView(screen.conversation, screen.composer.text, tuple(screen.attachments), self.action_search)
+            return ContextView(
+                screen.conversation, screen.composer.unsent.whole, screen.composer.held.files, self.action_search
+            )
         return ContextView(Conversation(Chat((self.scope,), model=chat.model)), manage=self.action_search)
 
     def _show_tabs(self) -> None:

@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, HorizontalGroup, Vertical, VerticalScroll
 from textual.content import Content
-from textual.widgets import Input, OptionList, Static
+from textual.widgets import OptionList, Static
 
 from core import clock
 from core.quiet import topics
@@ -14,6 +14,7 @@ from tui.screens.dialogs import Menu, row
 from tui.screens.worlds.card_screen import CardScreen
 from tui.tasks import current_app, current_home, task
 from tui.widgets.chip import Chip
+from tui.widgets.fields import Field
 from tui.widgets.list_box import ListBox
 
 _LISTED, _SHOWN = 300, 100
@@ -29,7 +30,7 @@ class TopicsView(Vertical):
     def __init__(self, scope: int) -> None:
         super().__init__()
         self._scope, self._home = scope, current_home()
-        self._search, self._page = Input(placeholder="Search (/)", classes="field"), Static()
+        self._search, self._page = Field(placeholder="Search (/)"), Static()
         self.list: ListBox[str] = ListBox()
         self.page: Page | None = None
 
