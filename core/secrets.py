@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from learners import secret_words
 from learners.patterns import lazy
@@ -207,7 +207,7 @@ def _is_word_list(words: list[str]) -> bool:
 
 
 def _odd_words(sentence: str, linked_at: int, *, strict: bool) -> Iterator[Range]:
-    for match in list(re.finditer(r"[^\s=]+=*(?!\S)|[^\s=]+", sentence))[:14]:
+    for match in islice(re.finditer(r"[^\s=]+=*(?!\S)|[^\s=]+", sentence), 14):
         word = match[0].strip(_WRAPPING)
         follows_link = linked_at and match.start() <= linked_at + 1 < match.end()
         if _is_odd(word, strict=strict and not (follows_link and len(word) >= 8)):

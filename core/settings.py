@@ -31,7 +31,7 @@ SETTINGS = {
     "context-window": Setting("4096", "Context window, in tokens", bounds=(512, 2_000_000)),
     "quiet-after": Setting("120", "Seconds of quiet before jobs start", bounds=(1, 86_400)),
     "quiet-minutes": Setting("20", "Minutes of model time a day for jobs", bounds=(0, 1440)),
-    "quiet-model": Setting("", "Model for jobs (empty: the chat's, if local; none)"),
+    "quiet-model": Setting("", "Model for jobs"),
     "theme": Setting("heedful-dark", "Theme"),
 }
 

@@ -12,6 +12,8 @@ from learners.stopwords import COMMON
 
 NOTHING = "nothing"
 LABELS = (NOTHING, "fact", "deadline", "decision", "preference", "relationship", "rule", "me", "taste")
+# Saving a rule or a personal fact unasked is the worse mistake, so both are given the benefit of the doubt.
+RULE_FROM, PERSONAL_FROM = 0.1, 0.25
 _PERSONAL_KINDS = {"me": "fact", "taste": "preference"}
 
 
@@ -29,10 +31,9 @@ def judge(text: str, clauses: Sequence[Clause], encoder: Encoder) -> list[Judgem
 
 def _judgement(chances: dict[str, float]) -> Judgement:
     confidence = 1 - chances.pop(NOTHING)
-    # Saving a rule or a personal fact unasked is the worse mistake, so both are given the benefit of the doubt.
-    if chances["rule"] > 0.35 * confidence:
+    if chances["rule"] > RULE_FROM * confidence:
         return Judgement(confidence, "rule", False)
-    personal = chances["me"] + chances["taste"] > 0.4 * confidence
+    personal = chances["me"] + chances["taste"] > PERSONAL_FROM * confidence
     label = max((name for name in chances if (name in _PERSONAL_KINDS) == personal), key=chances.__getitem__)
     return Judgement(confidence, _PERSONAL_KINDS.get(label, label), personal)
 

@@ -50,13 +50,10 @@ class HeedfulApp(App[None]):
         self._floodgate = Floodgate(self)
 
     async def on_event(self, event: events.Event) -> None:
-        if (
-            isinstance(event, events.Key | events.MouseDown)
-            and not event.is_forwarded
-            and self._finds_settings_broken()
-        ):
+        if self._floodgate.holds(event):
             return
-        if not self._floodgate.holds(event):
+        is_input = isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded
+        if not (is_input and self._finds_settings_broken()):
             await super().on_event(event)
 
     def _finds_settings_broken(self) -> bool:

@@ -29,6 +29,7 @@ COMMANDS = [
     Command("worlds", "Browse memory", "show_worlds"),
     Command("model", "Choose or pull a model", "choose_model", "[NAME]"),
     Command("context", "See what the model is sent", "show_context"),
+    Command("undo", "Undo what was last remembered", "undo", needs_messages=True),
     Command("retry", "Answer again", "retry", needs_messages=True),
     Command("continue", "Continue the answer", "carry_on", needs_messages=True),
     Command("edit", "Edit your last message and resend it", "edit_last", needs_messages=True),

@@ -103,7 +103,7 @@ def describe(note: Note, *, turns_on_about_you: bool = False) -> Phrase:
         case NoteType.RECALLED:
             return Phrase("In Memory:" if note.linked else "Nothing in Memory matches that.")
         case NoteType.CHOOSE:
-            return Phrase("Forget which?")
+            return Phrase("Forget which?" if len(note.linked) > 1 else "Forget this?")
         case NoteType.DRAFT:
             return Phrase("Make a memory from the last answer?")
     return Phrase("", text)

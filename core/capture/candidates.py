@@ -15,9 +15,11 @@ from learners.stopwords import COMMON
 FLOOR = 0.08
 _LEAD_IN = re.compile(
     r"(?:(?:and|but|so|since|because|as|given(?: that)?|also|plus|oh|ok|okay|well|btw|fyi|anyway|actually|note that"
-    r"|for (?:context|reference)|by the way|heads up|just so you know|reminder|update|correction)\b(?! (?:of|from|a|an)\b)[,:]?\s+)+",
+    r"|for (?:context|reference)|by the way|heads up|just so you know|just to confirm"
+    r"|reminder|update|correction)\b(?! (?:of|from|a|an)\b)[,:]?\s+)+",
     re.IGNORECASE,
 )
+_TAIL = re.compile(r",? (?:btw|fyi|by the way|actually|tho|though|lol)$", re.IGNORECASE)
 _MAKE_BELIEVE = re.compile(
     r"\W*(?:(?:ok|okay|so|now|just|let['’]?s)\W+)*(?:what if|suppose|supposing|imagine|pretend|hypothetically|role-?play|(?<=s )say)\b",
     re.IGNORECASE,
@@ -27,6 +29,9 @@ _POINTER = re.compile(
 )
 _ASKING = re.compile(
     r"(?:who|whose|what|when|where|which|why|how|is|are|was|were|do|does|did|can|could|should)\b", re.I
+)
+_SURELY_ASKING = re.compile(
+    r"(?-i:[Ww]ho)\b|whose\b|why\b|(?:what|when|where)(?:['’]?s| is| are| do| does| did)\b", re.I
 )
 _REASON = re.compile(r"\W*(?:mainly |mostly )?(?:because|since|as|cos|coz|due to)\b", re.IGNORECASE)
 _JOINT = re.compile(r"[^\w\s]|\n|\b(?:and|but|so|while|plus|also)\b", re.IGNORECASE)
@@ -64,7 +69,9 @@ def find_candidates(
         if _is_question(text, clause, judgement.confidence):
             continue
         lead = _LEAD_IN.match(clause.text)
-        span = Span(clause.span.start + (lead.end() if lead else 0), clause.span.end)
+        start = lead.end() if lead else 0
+        tail = _TAIL.search(clause.text, start + 1)
+        span = Span(clause.span.start + start, clause.span.start + tail.start() if tail else clause.span.end)
         quote, clear = span.of(text), facts.in_depth(clause)
         candidate = Candidate(quote, quote, span, judgement.kind, judgement.personal, judgement.confidence, clear)
         if found and _continues(text, found[-1], candidate):
@@ -81,6 +88,8 @@ def _is_question(text: str, clause: Clause, confidence: float) -> bool:
     ends_in_a_question_mark = text[clause.span.end : clause.sentence.span.end].lstrip(" )\"'”’").startswith("?")
     asks = clause.first == 0 and bool(_ASKING.match(clause.text))
     is_whole = clause.first == 0 and clause.last == len(clause.sentence.offsets) and len(clause.text.split()) <= 10
+    if clause.first == 0 and _SURELY_ASKING.match(clause.text):
+        return True
     return ((asks or is_whole) and ends_in_a_question_mark) or ((asks or ends_in_a_question_mark) and confidence < 0.6)
 
 
@@ -115,8 +124,16 @@ def _continues(text: str, before: Candidate, after: Candidate) -> bool:
         return False
     if _REASON.match(between) and before.kind in ("decision", "rule") and "?" not in text[after.span.end :][:1]:
         return True
+    if between.strip() == "and" and " " not in after.quote and not re.search(r"thanks|why|how", after.quote, re.I):
+        return True  # the last of a list, as in "the colours are navy and cream"
     if after.confidence < 0.3:
         return False
+    if (
+        after.kind == "rule"
+        and not re.search(r"[.!?]", between)
+        and (re.search(r"\bso\b", between) or has_pointer(after.quote))
+    ):
+        return True  # "Dana is away on Fridays, so never copy her then" is one rule, with its reason
     if not _JOINT.search(between) and after.quote.split()[:1] not in (["I"], ["i"], ["we"]):
         return True
     is_fragment = len(after.quote.split()) <= 3 and between.strip() == "," and not re.search(r"\d| is ", after.quote)
@@ -127,7 +144,8 @@ def _continues(text: str, before: Candidate, after: Candidate) -> bool:
 
 def _joined(text: str, before: Candidate, after: Candidate) -> Candidate:
     span = Span(before.span.start, after.span.end)
-    kind = "deadline" if after.kind == "deadline" and before.kind == "fact" else before.kind
+    takes_over = (after.confidence >= 0.3 and after.kind == "rule") or (after.kind, before.kind) == ("deadline", "fact")
+    kind = after.kind if takes_over else before.kind
     words = before.text + text[before.span.end : span.end]
     return replace(
         before,

@@ -19,6 +19,7 @@ _FORGET = re.compile(
     rf"{_POLITE}(?:you can )?forget\b(?P<that>\s*:|(?: the fact)? that\b| (?:what i (?:said|told you)|everything) about\b)?(?: about\b)?\s*",
     re.IGNORECASE,
 )
+_TAKES_BACK = re.compile(rf"(?:(?:no|wait|sorry|oops)\W+)*{_POLITE}(?:forget|scratch) that\W*", re.IGNORECASE)
 _RECALL = re.compile(
     rf"{_POLITE}(?:(?:tell|show) me )?what (?:(?:do|can) you|you) (?:remember|recall|(?P<know>know))\b(?: (?:about|of|on|regarding)\b)?\s*",
     re.IGNORECASE,
@@ -36,7 +37,7 @@ _NOTHING_NAMED = re.compile(
 @dataclass(frozen=True)
 class Command:
     verb: Literal["remember", "forget", "recall"]
-    subject: Span  # empty for a bare "remember that"
+    subject: Span  # empty for a bare "remember that" or "forget that"
     span: Span
     certain: bool = True  # "forget the budget, let's talk design" may be only a figure of speech
 
@@ -90,6 +91,8 @@ def _remember(text: str, span: Span, previous: Span | None) -> Command | None:
 
 
 def _forget(text: str, span: Span) -> Command | None:
+    if _TAKES_BACK.fullmatch(text, span.start, span.end):
+        return Command("forget", Span(span.end, span.end), span, certain=False)
     match = _FORGET.match(text, span.start, span.end)
     subject = _rest(text, match.end(), span.end) if match else None
     if not match or not subject or not subject.of(text) or re.match(r"(?:it\b|[,;:—-])", subject.of(text)):

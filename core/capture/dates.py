@@ -33,6 +33,7 @@ _PAST = lazy(r"\b(?:was|were|had|did|signed|started|began|launched|shipped|ended
 _NOT_PAST = lazy(r"\b(?:moved|pushed|postponed|rescheduled|delayed|due|now|will|until|by|set for)\b", re.I)
 _ALREADY_DATED = lazy(rf",?\s\(?(?:the\s)?(?:\d\d?(?:st|nd|rd|th|/|\s(?:of\s)?(?:{_MONTH})\b)|(?:{_MONTH})\s\d)", re.I)
 _OLD_VALUE = lazy(r"\b(?:from|not|instead of|was)\s(?:on\s)?$", re.I)
+_REASON = lazy(r"\b(?:because|so that)\b", re.I)
 
 Resolver = Callable[[re.Match[str], date, bool], date | str]
 
@@ -155,7 +156,7 @@ def _month(match: re.Match[str]) -> int:
 
 def due_date(text: str, said: date) -> date | None:
     """The last day that the text names unambiguously. Without a year, the nearest that fits the tense."""
-    matches = _absolute(text)
+    matches = _absolute(_REASON.split(text)[0]) or _absolute(text)  # a date in the reason is of something else
     current = [match for match in matches if not _OLD_VALUE.search(text[: match.start()])] or matches
     days = []
     for match in current:

@@ -8,14 +8,14 @@ from core.capture import policy
 from core.capture.candidates import Candidate
 from core.capture.matching import Match, match
 from core.capture.policy import Action, Case
-from core.chat import chats
+from core.chat import chats, notes
 from core.chat.model import Chat, Message
 from core.chat.notes import Note, NoteType
 from core.home import Home
 from core.learning import kept
 from core.memory import actions, cards, writer
 from core.memory.model import NAMES_WHO, Card, Draft, Evidence, State
-from core.memory.reader import Reader, reader_for
+from core.memory.reader import Reader, among, reader_for
 from core.memory.wording import describe
 from core.quiet import queue
 from core.text import fold
@@ -44,6 +44,11 @@ class Filing:
 
     def evidence(self, quote: str) -> Evidence:
         return Evidence(quote, chats.source_name(self.chat), self.message.created_at, self.message.id)
+
+    def just_said(self, previous: Message | None) -> list[Card]:
+        """What an earlier message put in Memory."""
+        noted = notes.of_messages([previous.id])[previous.id] if previous else []
+        return among(self.reader, (note.memory.id for note in noted if note.memory))
 
     def file(self, candidate: Candidate, found: Match | None = None) -> list[Note]:
         if any(fold(card.text) == fold(candidate.text) for card in cards.many(self.made)):
@@ -102,7 +107,8 @@ class Filing:
         return cards.first_said(card.id) > (self.message.created_at, self.message.id)
 
     def _repeat(self, candidate: Candidate, card: Card) -> list[Note]:
-        if candidate.confidence < policy.ASK_FROM / 3 and not candidate.explicit:
+        is_slight = len(candidate.text.split()) < 3  # "Priya called" shares all its names with any memory of her
+        if candidate.confidence < policy.ASK_FROM / (1 if is_slight else 3) and not candidate.explicit:
             return []
         writer.add_evidence(card.id, self.evidence(candidate.quote))
         if candidate.explicit:

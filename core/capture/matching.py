@@ -17,7 +17,8 @@ from learners.encoder import Encoder
 from learners.facts import is_latin
 
 RELATED_FROM = 0.73
-SURE_FROM = 0.9
+REPLACES_FROM = 0.88
+SURE_FROM = 0.93
 _BY_HOW_MUCH = re.compile(
     r"\b(?:back|forward|up|down|delayed|extended|slipped) (?:by )?(?:an?|one|two|three|\d+%?) ?(?:day|week|month|hour|$)",
     re.I,
@@ -71,6 +72,8 @@ def compare(text: str, rivals: Sequence[Card], encoder: Encoder) -> Match:
         # With no new value, a replacement is a plain reversal, which leaves the model in no doubt.
         if difference == "none" and chances["same"] >= 0.15:
             return Match(repeats=card)
+        if 1 - chances["both"] < REPLACES_FROM:
+            continue
         if chances["replace"] >= chances["same"]:
             scored.append((chances["replace"], card))
         elif difference == "changed":  # it reads like a repeat, but a value differs
@@ -78,4 +81,13 @@ def compare(text: str, rivals: Sequence[Card], encoder: Encoder) -> Match:
     scored.sort(key=lambda pair: -pair[0])
     sure = tuple(card for chance, card in scored if chance >= SURE_FROM)
     # Two sure matches may be one fact stored twice, or two neighbours; the user can tell which.
-    return Match(replaces=sure or tuple(card for _, card in scored[:1]), sure=len(sure) == 1 and encoder.size > 0)
+    return Match(
+        replaces=sure or tuple(card for _, card in scored[:1]),
+        sure=len(sure) == 1 and encoder.size > 0 and not _says_two_things(sure[0], text),
+    )
+
+
+def _says_two_things(card: Card, text: str) -> bool:
+    """Replacing "tests run on pytest and CI is on Jenkins" for one half would lose the other, so the user is asked."""
+    halves = re.split(r",? and ", re.split(r"\b(?:because|since)\b", unanchored(card.text))[0])
+    return len(halves) > 1 and all(len(half.split()) >= 3 for half in halves) and " and " not in text

@@ -1,6 +1,6 @@
 """Reads one message from the user, changes memory as it calls for, and says what was done."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -17,7 +17,6 @@ from core.chat.model import Message
 from core.chat.notes import Note, NoteType
 from core.home import Home
 from core.learning import corrections
-from core.memory import reader
 from core.secrets import MASK, find_secrets, has_secret, mask
 from core.text import one_line
 from learners.clauses import Cutter, sentence_spans
@@ -72,12 +71,9 @@ def _read_own_words(filing: Filing, conversation: Conversation, text: str) -> li
         home.encoder.read_ahead([message.text, *(span.of(text) for span in sentence_spans(text))])
     clauses = Cutter(home.encoder).cut(text)
     previous = conversation.last("user", before=message.id) if clauses else None
-    if previous and home.settings.is_on("remember") and len(text) < 80:
-        just_said = reader.among(
-            filing.reader, (n.memory.id for n in notes.of_messages([previous.id])[previous.id] if n.memory)
-        )
-        if amendment := amended(text, just_said, message.created_at):
-            return filing.file(amendment[0], Match(replaces=(amendment[1],)))
+    just_said = filing.just_said(previous) if home.settings.is_on("remember") and len(text) < 80 else []
+    if amendment := amended(text, just_said, message.created_at):
+        return filing.file(amendment[0], Match(replaces=(amendment[1],)))
     candidates = find_candidates(
         text, clauses, message.created_at.date(), home.encoder, mask(previous.text[-600:]) if previous else ""
     )
@@ -92,10 +88,16 @@ def _read_own_words(filing: Filing, conversation: Conversation, text: str) -> li
 
 def _holds_facts(home: Home, message: Message, ranges: Sequence[pasted.Range]) -> bool:
     sample = pasted.only(message.text, ranges)[:_PASTE_SAMPLE] if ranges else ""
-    found = islice(find_in_long_text(sample, message.created_at.date(), home.encoder), 8)
+    found = islice(_in_notes(home, message, sample), 8)
     return any(candidate.confidence >= 0.7 and candidate.clear for candidate in found)
 
 
 def pasted_facts(home: Home, message: Message, ranges: Sequence[pasted.Range]) -> list[Candidate]:
-    found = find_in_long_text(pasted.only(message.text, ranges), message.created_at.date(), home.encoder)
+    found = _in_notes(home, message, pasted.only(message.text, ranges))
     return [replace(c, personal=False) for c in found if c.confidence >= 0.5 and not has_secret(c.text)]
+
+
+def _in_notes(home: Home, message: Message, text: str) -> Iterator[Candidate]:
+    """A line at a time: under a heading such as "Notes", the classifier rightly takes nothing for the user's own."""
+    for line in text.split("\n"):
+        yield from find_in_long_text(line, message.created_at.date(), home.encoder)

@@ -35,11 +35,9 @@ def carry_out(filing: Filing, conversation: Conversation, command: Command) -> l
     if chat.temporary:
         return _notice("A temporary chat changes no memory. Say it in an ordinary chat.")
     if command.verb == "forget":
-        return (
-            _notice("A Scenario changes no memory. Say it in an ordinary chat.")
-            if chat.scenario
-            else _forget(filing, command)
-        )
+        if chat.scenario:
+            return _notice("A Scenario changes no memory. Say it in an ordinary chat.")
+        return _forget(filing, command) if command.subject.of(filing.message.text) else _take_back(filing, conversation)
     if not chat.add_memory:
         return _notice("Not remembered: Add to memory is off for this chat.")
     if not command.subject.of(filing.message.text):
@@ -126,6 +124,13 @@ def _forget(filing: Filing, command: Command) -> list[Note]:
     if options := cards.many(strong or near):
         return [Note(NoteType.CHOOSE, quote=quote, linked=tuple(options))]
     return _notice("Nothing in this chat's Memory matches that, so nothing was forgotten.") if command.certain else []
+
+
+def _take_back(filing: Filing, conversation: Conversation) -> list[Note]:
+    """A bare "forget that" may mean only the request before it, so it asks."""
+    if just_said := filing.just_said(conversation.last("user", before=filing.message.id)):
+        return [Note(NoteType.CHOOSE, linked=tuple(just_said))]
+    return _notice("Your last message left nothing in Memory to forget.")
 
 
 def _recall(filing: Filing, command: Command) -> list[Note]:

@@ -19,6 +19,7 @@ from core.models.provider import ModelFacts
 from core.recall.passages import earlier_passages
 from core.store.database import transaction
 from core.text import storable
+from learners.requests import request_type
 
 _SAVE_EVERY_SECONDS = 2
 
@@ -67,7 +68,12 @@ def _prepare(home: Home, conversation: Conversation, message: Message, model: Mo
     context = build(home, conversation, message, model)
     if not context.wants_earlier or conversation.chat.temporary or message.attachments:
         return Asked(context)
-    passages = earlier_passages(readable(home, conversation, model), message.text, conversation.chat.id)
+    passages = earlier_passages(
+        readable(home, conversation, model),
+        message.text,
+        conversation.chat.id,
+        lambda text: request_type(text, home.encoder) == "earlier",
+    )
     notes.clear(message.id, NoteType.PASSAGES)
     offer = (
         [Note(NoteType.PASSAGES, data={"messages": [passage.message_id for passage in passages]})] if passages else []

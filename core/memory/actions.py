@@ -1,7 +1,7 @@
 """What the user can do to a memory, from the app or the command line. Choices about keeping also teach."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core import clock, worlds
 from core.errors import HeedfulError, RefusedError
@@ -11,7 +11,7 @@ from core.memory.model import Card, Draft, Evidence, State
 from core.memory.writer import Scopes
 from core.secrets import mask
 from core.store.database import scrub, transaction
-from core.store.tables import ChatScopeRow, MemoryRow, MessageRow, PlacementRow, ScopeRow
+from core.store.tables import ChatScopeRow, MemoryRow, MessageRow, NoteRow, PlacementRow, ScopeRow
 from core.text import fingerprint, one_line, storable
 
 
@@ -60,7 +60,11 @@ def stored_copy(text: str, scopes: Sequence[int], states: Sequence[State] = (Sta
 def remember(home: Home, id: int, scopes: Scopes = None) -> Card:
     """Also Keep, on a memory in force, and Restore, on one that was set aside."""
     before = cards.get(id)
-    writer.remember(id, scopes)
+    with transaction():
+        writer.remember(id, scopes)
+        # A review can file what a question also asks. Saying yes to one answers the other.
+        asking = NoteRow.type == "question", NoteRow.text == before.text, NoteRow.memory_id.is_null()
+        NoteRow.update(closed=True, memory_id=id).where(*asking).execute()
     _teach(home, before, kept=True)
     return cards.get(id)
 
@@ -69,7 +73,7 @@ def undo(home: Home, id: int, scopes: Scopes = None) -> Card:
     before, was_replacement = cards.get(id), bool(cards.replaced_by(id))
     writer.undo(id, scopes)
     if not was_replacement:  # then it may be the replacement that was wrong, not the keeping
-        _teach(home, before, kept=False)
+        _teach(home, replace(before, approved=False), kept=False)  # Undo takes back a Remember too
     return cards.get(id)
 
 

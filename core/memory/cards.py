@@ -150,6 +150,13 @@ def replaced_by(id: int) -> list[int]:
     return list(dict.fromkeys(row.memory_id for row in PlacementRow.select().where(PlacementRow.replaced_by == id)))
 
 
+def would_replace(ids: Sequence[int]) -> dict[int, Card]:
+    """For each of these suggestions, a memory in force that remembering it would set aside."""
+    pairs = [(row["new_id"], row["old_id"]) for row in SuccessionRow.where(f"new_id IN {listed(ids)}")]
+    in_force = {card.id: card for card in many(old for _, old in pairs) if card.state is State.MEMORY}
+    return {new: in_force[old] for new, old in pairs if old in in_force}
+
+
 def given_to(answer_id: int) -> list[Card]:
     return many(
         row.memory_id for row in UsageRow.select().where(UsageRow.message_id == answer_id).order_by(UsageRow.id)

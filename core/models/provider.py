@@ -37,6 +37,7 @@ class Progress:
     step: str
     done: int = 0
     total: int = 0
+    why: str = ""  # if the step is not the one that the user asked for
 
 
 class Provider(Protocol):

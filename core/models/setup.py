@@ -4,8 +4,8 @@ import asyncio
 import re
 import shutil
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
-from dataclasses import dataclass
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from core import paths
@@ -120,16 +120,15 @@ class LibraryUnreachableError(ModelError):
 
 
 async def _pull_recommended(home: Home) -> AsyncGenerator[Progress, None]:
-    for model in (RECOMMENDED, FALLBACK):
-        try:
-            async with aclosing(pull(home, model)) as steps:
-                async for progress in steps:
-                    yield progress
-            return
-        except LibraryUnreachableError:
-            yield Progress(
-                f"Ollama's library cannot be reached; taking a small model from Hugging Face ({FALLBACK_SIZE})"
-            )
+    with suppress(LibraryUnreachableError):
+        async with aclosing(pull(home, RECOMMENDED)) as steps:
+            async for progress in steps:
+                yield progress
+        return
+    why = f"Ollama's library cannot be reached, so a smaller, weaker model is taken ({FALLBACK_SIZE})"
+    async with aclosing(pull(home, FALLBACK)) as steps:
+        async for progress in steps:
+            yield replace(progress, why=why)
 
 
 async def _import(ollama: "OllamaProvider", repository: str) -> AsyncGenerator[Progress, None]:

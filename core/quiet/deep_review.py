@@ -72,7 +72,9 @@ class DeepReview:
         sources = [*map(self._document, files), *(self._chat(Conversation(chat)) for chat in own_chats)]
         for done, source in enumerate(sources):
             while passage := await home.call(_next, source):
-                yield Progress("Reviewing", done, len(sources))
+                yield Progress(
+                    f"Deep review of {self.world.name}. What it finds will wait in Review", done, len(sources)
+                )
                 await home.call(self._file, passage, await self._proposed(passage))
         held = [] if self.path else await home.call(reader.read, Reader((self.world.id,)))
         for done, card in enumerate(held):

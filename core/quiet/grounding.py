@@ -1,6 +1,7 @@
 """The one check on all that a model proposes: it must say nothing that its source does not."""
 
 import re
+from itertools import pairwise
 
 from core.capture.dates import is_date_word
 from core.secrets import has_secret
@@ -27,6 +28,11 @@ def objection(proposal: str, quote: str, source: str, names_from: str = "") -> s
         return "it is empty"
     if _values(said) != [value for value in _values(quoted) if value in _values(said)]:
         return "a number or date differs from the source"
+    if any(
+        a in said and b[0].isdigit() and not set(_values([b])) <= set(_values(said)) and _content([a])
+        for a, b in pairwise(quoted)
+    ):
+        return "it drops the number that says which one is meant"
     if _negations(said) != _negations(quoted) or _doubts(quoted) - _doubts(said):
         return "a negation or a doubt differs from the source"
     own, nearby = _content(quoted), _content(_WORD.findall(names_from))

@@ -1,7 +1,9 @@
 """Search of stored chats."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from peewee import SQL, Table
@@ -15,7 +17,7 @@ from core.text import one_line
 
 _WORDS: Any = Table("message_words", ("rowid", "rank"), alias="message_words")
 _LENGTH = 320
-_LOOKED_AT = 12
+_LOOKED_AT, _OFFERED = 12, 3
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,19 @@ def search_chats(text: str, limit: int = 20) -> list[Passage]:
     return _find(keywords.all_of(text), text, limit) or _find(keywords.any_of(text), text, limit)
 
 
-def earlier_passages(reader: Reader, text: str, other_than: int | None, limit: int = 3) -> list[Passage]:
-    """Those that may be offered to a chat, from other chats in its Worlds."""
-    return _travelling(reader, text, _LOOKED_AT, MessageRow.chat_id != (other_than or 0))[:limit]
+def earlier_passages(
+    reader: Reader, text: str, other_than: int | None, is_lookup: Callable[[str], bool]
+) -> list[Passage]:
+    """Those that may be offered to a chat, from other chats in its Worlds, the user's own words first. An earlier try
+    at such a question tells nothing, and a model's answer to one may be a guess."""
+    found = _travelling(reader, text, _LOOKED_AT, MessageRow.chat_id != (other_than or 0))
+    telling = (p for p in sorted(found, key=lambda p: p.role != "user") if not is_lookup(_asked(p)))
+    return list(islice(telling, _OFFERED))
+
+
+def _asked(passage: Passage) -> str:
+    latest = "chat_id = ? AND id <= ? AND role = 'user' ORDER BY id DESC LIMIT 1"
+    return next((row["text"] for row in MessageRow.where(latest, passage.chat_id, passage.message_id)), "")
 
 
 def passages_of(reader: Reader, message_ids: list[int], text: str) -> list[Passage]:

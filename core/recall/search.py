@@ -68,7 +68,7 @@ def search(
 
 
 def _is_relevant(similarity: float, coverage: float) -> bool:
-    return bool(similarity + 0.4 * coverage >= 0.36)
+    return bool(similarity + 0.4 * coverage >= 0.32)
 
 
 def _ends(text: str) -> str:

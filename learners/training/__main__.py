@@ -23,9 +23,10 @@ def _clauses(encoder: Encoder) -> Network:
 def _facts(encoder: Encoder) -> Network:
     # A second line of defence: a secret that the guard misses should not look like a fact either.
     secrets = [Marked(example.text, {}) for example in marked("secrets") if example.spans][::2]
-    return fit(
-        facts.LABELS, list(clause_rows([*marked("capture"), *secrets], Cutter(encoder))), epochs=14, detectors=256
-    )
+    rows = list(clause_rows([*marked("capture"), *secrets], Cutter(encoder)))
+    # Project facts outnumber these five to one, and taking one of these for a project fact is the worse mistake.
+    rows += [(row, labels) for row, labels in rows if labels[0] in ("rule", "me", "taste")] * 2
+    return fit(facts.LABELS, rows, epochs=12, detectors=256)
 
 
 def _corrections(encoder: Encoder) -> Network:
@@ -61,9 +62,10 @@ def _strangers(pairs: list[list[str]], encoder: Encoder) -> list[list[str]]:
 
 
 def _requests(encoder: Encoder) -> Network:
-    rows: Sequence[Labelled] = [
-        (requests.request_features(text, encoder), [label]) for label, text in columns("requests", 2)
-    ]
+    # A bare statement of fact has the words of a question about it, and asks for nothing.
+    bare = [e.text for e in marked("capture") if any(len(span.of(e.text)) >= len(e.text) - 1 for span in e.spans)]
+    examples = [*columns("requests", 2), *(["other", text] for text in bare[::3])]
+    rows: Sequence[Labelled] = [(requests.request_features(text, encoder), [label]) for label, text in examples]
     return fit(requests.LABELS, rows, epochs=25, detectors=96, hidden=64)
 
 

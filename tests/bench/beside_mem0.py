@@ -3,30 +3,38 @@
 import os
 import sys
 import tempfile
+import time
 from statistics import mean, median
 
 from core import paths
+from core.models.setup import FALLBACK
 from learners.encoder import MiniLM
 from tests.bench import crowd
 from tests.bench.common import fresh_home, milliseconds, show
-from tests.support.real import SMALL, real_model
+from tests.support.real import real_model
 
 os.environ["MEM0_TELEMETRY"] = "False"
-ROW = crowd.SETS[0]
+# The four sets as one memory, so that ten results are a small part of it.
+MEMORIES = [text for row in crowd.SETS for text in row["memories"]]
+QUESTIONS = [
+    (each["text"], [row["memories"][n] for n in each["gold"]]) for row in crowd.SETS for each in row["questions"]
+]
 
 
 def measure(name, remember, store, search, messages):
-    for text in ROW["memories"]:
+    for text in MEMORIES:
         store(text)
     shares, times = [], []
-    for question in ROW["questions"]:
-        times.append(milliseconds(search, question["text"]))
-        shares.append(mean(ROW["memories"][index] in search(question["text"]) for index in question["gold"]))
+    for question, evidence in QUESTIONS:
+        start = time.perf_counter()
+        found = search(question)
+        times.append((time.perf_counter() - start) * 1000)
+        shares.append(mean(text in found for text in evidence))
     remembering = median(milliseconds(remember, text) for text in crowd.STATEMENTS[:messages])
     show(name, remember_ms=remembering, search_ms=median(times), recall_at_10=mean(shares))
 
 
-def main(wanted, messages=2):
+def main(wanted, messages=3):
     with (
         fresh_home() as cli,
         real_model(wanted) as model,
@@ -72,4 +80,4 @@ def main(wanted, messages=2):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1] if sys.argv[1:] else SMALL)
+    main(sys.argv[1] if sys.argv[1:] else FALLBACK)

@@ -271,3 +271,30 @@ def test_a_paste_that_opens_with_forget_forgets_nothing(cli):
     cli.add("We use Jira")
     cli.tell("Forget that we use Jira. " + "lorem ipsum dolor. " * 120)
     assert cli.texts() == ["We use Jira"]
+
+
+def test_a_bare_forget_that_asks_about_what_was_just_remembered(cli):
+    chat = cli.tell("The launch is on 3 May")["chat"]
+    (offer,) = cli.tell("no wait, forget that", "--chat", chat)["offers"]
+    assert [memory["text"] for memory in offer["memories"]] == cli.texts() == ["The launch is on 3 May"]
+
+
+def test_a_filler_at_the_end_is_no_part_of_a_memory(cli):
+    assert cli.note("The launch is on 3 May btw")["text"] == "The launch is on 3 May"
+
+
+def test_clipped_notes_under_a_heading_are_offered_for_review_and_the_heading_is_not(cli):
+    turn = cli.tell("Summarise these notes:\nMinutes, 2 March\n- Audit booked for 12 June\n- Noor wants weekly reports")
+    cli("chat", "file", turn["message"])
+    assert cli.texts() == [] and sorted(cli.texts("review")) == [
+        "Audit booked for 12 June",
+        "Noor wants weekly reports",
+    ]
+
+
+def test_a_rule_keeps_the_reason_that_comes_before_it(cli):
+    note = cli.note("Dana hates attachments, so always paste the text into her emails")
+    assert (note["reason"], note["text"]) == (
+        "rule",
+        "Dana hates attachments, so always paste the text into her emails",
+    )

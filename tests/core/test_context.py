@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 from core import clock
+from core.chat import notes
 from core.context.tokens import estimate
 
 
@@ -173,3 +174,11 @@ def test_a_later_answer_that_repeats_a_withdrawn_fact_is_not_offered(cli, server
 def test_estimates_grow_with_what_tokenizers_find_hard():
     assert estimate("the cat sat") == 3
     assert estimate("12345678") == 8 and estimate("我的经理") >= 8
+
+
+def test_an_earlier_try_at_the_question_and_its_guessed_answer_are_not_offered(cli, server):
+    cli("config", "set", "remember", "off")
+    said = cli.tell("Zabaleta handles our payroll")["message"]
+    server.say("I believe Smith does the payroll.")
+    asked = [cli("ask", "who does our payroll?")["message"] for _ in range(2)][-1]
+    assert [note.data["messages"] for note in notes.of_messages([asked])[asked]] == [[said]]

@@ -82,3 +82,7 @@ def test_anchoring_only_ever_adds_dates(words, said):
     anchored = anchor(text, said, is_deadline=True)
     due_date(anchored, said)
     assert unanchored(anchored).startswith(text) or "ago" in text
+
+
+def test_a_date_in_the_reason_is_not_the_deadline():
+    assert due_date("The site is due by 29 Jan because the shop opens on 1 Feb", date(2027, 1, 1)) == date(2027, 1, 29)

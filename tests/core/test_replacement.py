@@ -3,6 +3,7 @@
 import pytest
 
 from core.memory import cards, writer
+from core.store.tables import MemoryRow
 
 OLD, NEW, NEWER = "The launch is on 3 May", "The launch moved to 20 June", "The launch moved to 9 July"
 
@@ -174,3 +175,10 @@ def test_a_moved_chat_neither_overwrites_newer_words_nor_doubles_a_memory(cli):
     cli.tell("The launch is on 20 June. Ines is our CFO.", "--world", "Atlas")
     cli("chat", "move", chat, "--world", "Atlas")
     assert sorted(cli.texts()) == ["Ines is our CFO", "The launch is on 20 June"]
+
+
+def test_a_memory_of_two_things_is_not_replaced_unasked_for_one_of_them(cli):
+    id = cli.note("The launch is on 3 May")["memory"]
+    MemoryRow.update(text="The launch is on 3 May and the press get a preview").where(MemoryRow.id == id).execute()
+    note = cli.note("The launch moved to 20 June")
+    assert (note["reason"], note["replaces"]) == ("unsure", [id])

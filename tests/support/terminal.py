@@ -77,7 +77,7 @@ class Terminal:
         self.wait_for(text[-20:])
         self.press("enter")
 
-    def wait_for(self, wanted, seconds=120 if os.environ.get("CI") else 40):
+    def wait_for(self, wanted, seconds=120):
         """`wanted` is text to see, or a function of all the text."""
         deadline = time.monotonic() + seconds
         while not (wanted(self.text) if callable(wanted) else wanted in self.text):

@@ -169,8 +169,8 @@ async def test_a_chat_can_be_reopened_renamed_searched_and_deleted(cli, server):
         await ui.press("ctrl+l", "slash", *"quokka")
         await ui.not_see("Another chat")
         await ui.press("enter")
-        await ui.see("A quokka answer", f"Remembered: {LAUNCH}", "c Copy")
-        await ui.press("escape")
+        await ui.see("A quokka answer", f"Remembered: {LAUNCH}")
+        assert ui.chat.composer.has_focus and "quokka" in ui.chat.query_one(".found").message.text
         await ui.send("/rename Plans")
         assert chats.get(1).title == "Plans"
         await ui.press("ctrl+l", "G", "d", "y", "escape")

@@ -93,7 +93,8 @@ def test_the_demo_opens_with_full_panes_and_touches_no_home(folder):
         terminal.wait_for("Coming up")
         terminal.wait_for("in Review")
         terminal.press("ctrl+o")
-        terminal.wait_for("Prefers short answers")
+        terminal.wait_for(lambda text: "Prefers short answers" in text and "Set aside 1" in text)
+        assert "Review 0" not in terminal.text
         assert terminal.quit() == 0 and b"38;2;143;184;222" not in terminal.raw
     assert not folder.exists()
 

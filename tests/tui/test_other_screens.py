@@ -100,7 +100,7 @@ async def test_a_world_is_managed_from_its_tab(cli):
         await ui.click("Use parent context")
         await ui.until(lambda: cli("world", "list")["worlds"][-1]["parent_context"])
         await ui.press("f2")
-        await ui.click("Delete…")
+        await ui.press("G", "enter")
         await ui.press("y")
         await ui.not_see("Mobile")
 
@@ -109,11 +109,14 @@ async def test_the_guided_set_up_fills_and_reviews_about_you(cli):
     async with running(cli.home) as ui:
         for first in ("Sam", "Samira"):
             await ui.send("/about-you")
+            if first == "Samira":  # once it holds something, that is shown first
+                await ui.see("My name: Sam")
+                await ui.press("f2", "down", "enter")
             await ui.see("1 of 4")
             await ui.press(*first, "enter")
             await ui.see("2 of 4")
             await ui.press("escape")
-            await ui.until(lambda: len(ui.app.screen_stack) == 1 and cli.home.settings.is_on("personal"))
+            await ui.until(lambda: "of 4" not in ui.text and cli.home.settings.is_on("personal"))
     assert cli.texts("memory", "--about-you") == ["My name: Samira"]
 
 
@@ -202,3 +205,36 @@ async def test_importing_reviewing_sharing_and_exporting_from_the_app(cli, tmp_p
         await ui.send("/export-all")
         await ui.press("enter")
         await ui.until(lambda: list(tmp_path.glob("heedful-*.json")))
+
+
+async def test_the_home_screen_leads_to_a_replacement_that_was_never_answered(cli):
+    cli.add("The launch is on 3 May")
+    cli.tell("The launch moved to 20 June")
+    async with running(cli.home) as ui:
+        await ui.click("may have changed")
+        await ui.see("Remember?", "20 June")
+        assert ui.chat.composer.has_focus
+        await ui.press("ctrl+r")
+    assert cli.texts() == ["The launch moved to 20 June"]
+
+
+async def test_a_world_is_mirrored_from_its_menu(cli, tmp_path):
+    cli.add("The launch is on 3 May")
+    async with running(cli.home, size=(80, 30)) as ui:
+        await ui.press("ctrl+o", "f2")
+        await ui.click("Mirror to a folder")
+        await ui.send(str(tmp_path / "mirror"))
+        await ui.see("Wrote 1 file")
+    assert "3 May" in (tmp_path / "mirror/MEMORY.md").read_text()
+
+
+async def test_a_wrong_path_can_be_corrected_and_a_failed_import_dismissed(cli, tmp_path):
+    (tmp_path / "bad.zip").write_bytes(b"PK\x03\x04")
+    async with running(cli.home) as ui:
+        await ui.send("/import")
+        await ui.send(str(tmp_path / "bad"))
+        await ui.see("Check the path")
+        await ui.send(".zip")
+        await ui.see("Dismiss")
+        await ui.press("ctrl+n")
+        await ui.not_see("Dismiss")

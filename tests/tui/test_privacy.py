@@ -21,7 +21,7 @@ CRASH = """
 from tui.cli.main import main
 from tui.screens.chat.screen import ChatScreen
 def crash(self, event):
-    private = event.text
+    private = event.unsent.text
     raise ValueError(private)
 ChatScreen.on_composer_submitted = crash
 main()

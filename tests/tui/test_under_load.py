@@ -6,6 +6,7 @@ import json
 import pytest
 
 from core import limits
+from core.chat import chats
 from tests.support.cli import run_program
 from tests.support.mcp import connected
 from tests.support.terminal import Terminal
@@ -98,3 +99,15 @@ def test_quitting_straight_after_enter_at_start_up_loses_nothing(cli, server):
         terminal.type("hello\r")
         assert terminal.quit() == 0
     assert cli("chat", "show", 1)["chat"]["messages"][0]["text"] == "hello"
+
+
+def test_what_is_typed_straight_after_new_chat_goes_to_the_new_chat(cli, server):
+    server.say("First answer."), server.say("Second answer.")
+    with Terminal() as terminal:
+        terminal.wait_for("scripted")
+        terminal.send("one")
+        terminal.wait_for("tok/s")
+        terminal.type("left here\x14a second chat\r")
+        terminal.wait_for("Second answer.")
+    assert [chat["title"] for chat in cli("chat", "list")["chats"]] == ["a second chat", "one"]
+    assert chats.get(1).draft == "left here"

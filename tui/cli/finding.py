@@ -27,7 +27,10 @@ def recall(
     found, scores = cards.many(hit.id for hit in hits), {hit.id: round(hit.score, 4) for hit in hits}
     session.note_missing_encoder()
     data = {"memories": [shapes.memory(card) | {"score": scores[card.id]} for card in found]}
-    return Result(data, card_lines(found, f"Nothing in {worlds.names(ids)} matches."))
+    others = ["", "Other Worlds were not searched. --world names one."] * (
+        not world_names and len(worlds.all_worlds()) > 1
+    )
+    return Result(data, [*card_lines(found, f"Nothing in {worlds.names(ids)} matches."), *others])
 
 
 @command()

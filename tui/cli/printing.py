@@ -54,7 +54,7 @@ class ProgressLine:
     """On standard error: one line a step, which a terminal sees fill up."""
 
     def __init__(self) -> None:
-        self._step, self._share = "", ""
+        self._step, self._why, self._share = "", "", ""
 
     def __enter__(self) -> Self:
         return self
@@ -65,8 +65,9 @@ class ProgressLine:
 
     def show(self, progress: "Progress") -> None:
         if progress.step != self._step:
-            say(("\n" if self._step else "") + progress.step, aside=True, end="")
-            self._step = progress.step
+            why = f"{progress.why}.\n" if progress.why not in ("", self._why) else ""
+            say(("\n" if self._step else "") + why + progress.step, aside=True, end="")
+            self._step, self._why = progress.step, progress.why
         if (
             progress.total
             and sys.stderr.isatty()

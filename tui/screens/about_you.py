@@ -10,7 +10,9 @@ async def guide() -> None:
     for number, question in enumerate(about_you.QUESTIONS, start=1):
         title, words = f"About you · {number} of {len(about_you.QUESTIONS)}", f"{question.asks} Leave it empty to skip."
         save = home.calling(about_you.answer, home, question)
-        typed = await Prompt(title, words, about_you.current_answer(question), save, placeholder=question.example).ask()
+        typed = await Prompt(
+            title, words, about_you.current_answer(question), save, placeholder=f"Such as: {question.example}"
+        ).ask()
         if typed is None:
             break
         answered |= bool(typed.strip())

@@ -42,6 +42,7 @@ class ChatsScreen(Dialog[None]):
 
     def body(self) -> Iterable[Widget]:
         self._search.styles.margin = (0, 1, 1, 1)
+        self._list.add_class("unwrapped")
         return self._search, self._list
 
     def on_mount(self) -> None:
@@ -120,9 +121,6 @@ def _chat_row(chat: Chat, names: dict[int, str]) -> Content:
         *["scenario"] * chat.scenario,
         clock.relative(chat.updated_at.astimezone().date()),
     ]
-    about = safe.line(
-        " · ".join(filter(None, [chat.summary and summary_of(chat), ", ".join(topics.of_chat(chat)[:5])])),
-        safe.MUTED,
-        140,
-    )
-    return safe.joined("\n", row(one_line(chat.title or "Untitled", 46), " · ".join(details)), about)
+    details += filter(None, [(chat.summary and summary_of(chat)) or ", ".join(topics.of_chat(chat)[:5])])
+    about = safe.line(" · ".join(details), safe.MUTED, 200).pad_left(2)
+    return safe.joined("\n", safe.line(chat.title or "Untitled", limit=200), about)

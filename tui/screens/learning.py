@@ -22,7 +22,8 @@ LEARNERS = {
     "corrections": (
         "Corrections",
         "Notices when you correct an answer's form.",
-        "Mark a missed correction with /correction, or answer “Not a correction”.",
+        "It learns only when you put it right: with /correction for one that it missed, or “Not a correction”. "
+        "The preferences that came of your corrections are in each World's Memory.",
     ),
     "routing": (
         "World routing",

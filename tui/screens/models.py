@@ -140,7 +140,10 @@ async def _section(provider: str, current: str) -> Rows:
 
 def _model_row(model: Listed, current: str) -> tuple[Content, str | None]:
     name = model.name.removesuffix(":latest")
-    details = [model.detail, "cloud" if model.remote else size_in_words(model.size) if model.size else ""]
+    details = [
+        model.detail and f"{model.detail} parameters",
+        "cloud" if model.remote else size_in_words(model.size) if model.size else "",
+    ]
     return row(name, " · ".join(filter(None, details)), tick(name == current)), name
 
 

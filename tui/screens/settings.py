@@ -19,6 +19,8 @@ SECTIONS = {
     "Chat": ["context-window", "theme"],
 }
 
+_HINTS = {"quiet-model": "Leave it empty for the chat's model, if that is on this machine. Write none to use no model."}
+
 
 class SettingsScreen(Dialog[None]):
     HELP = "Turning something off deletes nothing."
@@ -55,10 +57,12 @@ class SettingsScreen(Dialog[None]):
         elif SETTINGS[key].choices:
             await home.call(home.settings.flip, key)
         else:
-            await Prompt(SETTINGS[key].label, value=value, accept=save).ask()
+            await Prompt(SETTINGS[key].label, _HINTS.get(key, ""), value=value, accept=save).ask()
         self._show()
 
 
 def _row(key: str) -> Content:
     value = current_app().theme if key == "theme" else current_home().settings.get(key)
-    return row(SETTINGS[key].label, value, tick(value == "on") if SETTINGS[key].choices else "·")
+    return row(
+        SETTINGS[key].label, value or "the chat's, if local", tick(value == "on") if SETTINGS[key].choices else "·"
+    )

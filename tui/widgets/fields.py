@@ -22,10 +22,10 @@ def pasted(event: events.Paste) -> str:
 async def _act_in_order(widget: Widget, event: events.Key) -> None:
     """Textual runs a binding once its key has bubbled up to the app, by when later letters may have gone in."""
     bound = None if event.is_printable else widget.screen.active_bindings.get(event.key)
-    if bound and bound.node is widget:
+    if bound:
         event.prevent_default()
         event.stop()
-        await widget.run_action(bound.binding.action)
+        await widget.app.run_action(bound.binding.action, bound.node)
 
 
 class Field(Input):

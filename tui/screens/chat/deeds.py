@@ -8,6 +8,8 @@ from core.chat.conversation import converse
 from core.chat.model import Chat
 from core.errors import HeedfulError
 from core.files import typed_path
+from core.memory import cards
+from core.memory.model import Pane
 from core.models.options import OPTIONS, parse_options, spell_options
 from core.quiet import queue
 from core.quiet.worker import Worker
@@ -24,6 +26,9 @@ class Deeds(MessageDeeds):
         self.screen.open(
             Chat(worlds.still_open(chat.world_ids), model=chat.model, picked=chat.picked and chat.id is None, **kind)
         )
+
+    def undo(self) -> None:
+        self.screen.action_shortcut("chat.undo")
 
     def new_temporary(self) -> None:
         self.new_chat(temporary=True)
@@ -64,8 +69,12 @@ class Deeds(MessageDeeds):
     @task
     async def guide_about_you(self) -> None:
         from tui.screens.about_you import guide
+        from tui.screens.worlds.screen import WorldsScreen
 
-        await guide()
+        if not cards.count([worlds.ABOUT_YOU], Pane.MEMORY):
+            await guide()
+        else:
+            current_app().push_screen(WorldsScreen(worlds.ABOUT_YOU))
 
     @task
     async def choose_advisor(self, name: str = "") -> None:
@@ -117,7 +126,7 @@ class Deeds(MessageDeeds):
                 f"Go to {worlds.names(chosen)}", words, {"n": "Start a new chat there", "m": "Move this chat"}
             ).ask()
             if answer == "n":
-                await self.screen.switch_to(converse(Chat(chosen, model=chat.model, picked=True)))
+                await self.screen.switch_to(converse(Chat(chosen, model=chat.model, picked=True))).wait()
             chosen = chosen if answer == "m" else None
         if chosen:
             await self.home.call(moving.move, self.home, self.conversation, chosen)
@@ -207,7 +216,9 @@ class Deeds(MessageDeeds):
     async def delete_chat(self, id: int | None) -> None:
         chat = self.conversation.chat
         if id == chat.id:
-            await self.screen.switch_to(converse(Chat(worlds.still_open(chat.world_ids), model=chat.model)), stay=True)
+            await self.screen.switch_to(
+                converse(Chat(worlds.still_open(chat.world_ids), model=chat.model)), stay=True
+            ).wait()
         if id is not None:
             await self.home.call(chats.delete, id)
         self.screen.show_chat()

@@ -82,7 +82,7 @@ class MessageDeeds:
     @task
     async def fork_at(self, message: Message) -> None:
         await self.screen.runner.stop()
-        await self.screen.switch_to(await self.home.call(branching.fork, self.conversation, message.id))
+        await self.screen.switch_to(await self.home.call(branching.fork, self.conversation, message.id)).wait()
         current_app().tell("This is the fork. The original is unchanged.")
 
     def copy(self, message: Message) -> None:

@@ -62,6 +62,8 @@ class NoteActions:
                 return offer("Write it", "w", partial(self.write_draft, note))
             case NoteType.CHOOSE:
                 forget = [partial(self.do, offers.forget_one, note, card.id, conversation) for card in note.linked]
+                if len(forget) == 1:
+                    return offer("Forget it", "f", forget[0])
                 choices = [Action(f"#{n}", str(n), run) for n, run in enumerate(forget[:6], start=1)]
                 return [*choices, *offer("Choose", "c", self._focus_on(note))]
             case NoteType.RECALLED:

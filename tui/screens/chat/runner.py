@@ -127,6 +127,7 @@ class Runner:
     def _failure(self, event: events.Failed) -> ActionLine:
         no_model = isinstance(event.error, NoModelError)
         said = phrases.in_the_app(event.error, "use Set up below")
+        said = "It is still on its way; /retry asks again." if no_model and self.screen.setup.is_busy else said
         lines = [
             safe.plain("No model is answering. " if no_model else "", "$warning")
             + safe.plain(said, safe.MUTED if no_model else "$error")

@@ -22,6 +22,7 @@ from core.errors import NotFoundError
 from core.home import Home
 from core.quiet import activity
 from tui import commands, safe
+from tui.screens.chat.above_composer import Attached, SlashMenu
 from tui.screens.chat.composer import Composer
 from tui.screens.chat.setup_line import SetupLine
 from tui.screens.chat.status_bar import StatusBar
@@ -45,7 +46,6 @@ _SHORTCUT_NAMES = {
     "chat.undo": "Undo",
     "chat.accept": "Take up the offer",
 }
-_MENU_ROWS = 6
 _DRAFT_SECONDS = 0.7
 
 
@@ -72,11 +72,7 @@ class ChatScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         self.home: Home = current_home()
-        self.heading, self.slash_menu, self.attached = (
-            Static(classes="heading"),
-            Static(id="slash-menu"),
-            Static(id="attached"),
-        )
+        self.heading, self.slash_menu, self.attached = Static(classes="heading"), SlashMenu(), Attached()
         self.welcome, self.transcript, self.setup = Welcome(), Transcript(self), SetupLine(self)
         self.composer, self.status = Composer(), StatusBar(self)
         self.slash_menu.display = self.attached.display = self.transcript.display = False
@@ -139,22 +135,24 @@ class ChatScreen(Screen[None]):
 
         return NoteActions(self)
 
-    @task
-    async def open(self, chat: Chat, around: int | None = None) -> None:
+    def open(self, chat: Chat, around: int | None = None) -> None:
         from core.chat.conversation import converse
 
-        await self.switch_to(converse(chat), around)
+        self.switch_to(converse(chat), around)
 
-    async def switch_to(self, conversation: "Conversation", around: int | None = None, *, stay: bool = False) -> None:
-        """With `stay`, whatever is open over the chat stays open."""
+    def switch_to(self, conversation: "Conversation", around: int | None = None, *, stay: bool = False) -> Worker[None]:
+        """The composer is emptied at once, so the next keys are for the new chat. With `stay`, dialogs stay open."""
+        draft = self.composer.draft
+        self.composer.take()
+        return current_app().start(partial(self._switch, conversation, around, draft, stay))
+
+    async def _switch(self, conversation: "Conversation", around: int | None, draft: Unsent, stay: bool) -> None:
         from core.chat import drafts
 
         async with self._in_order:
-            conversation.refresh()
-            await self._stop()
-            draft = self.composer.draft
-            self.composer.take()
             try:
+                conversation.refresh()
+                await self._stop()
                 was_saved = await self._save(draft)
             except Exception:
                 self.composer.put_back(draft)
@@ -207,7 +205,7 @@ class ChatScreen(Screen[None]):
         latest = self.transcript.latest
         for turn in self.transcript.turns:
             turn.notes.aim(turn is latest)
-        self.setup.aim(set() if latest and "chat.accept" in latest.notes.targets() else {"chat.accept"})
+        self.setup.aim({"chat.accept", "chat.not-now"} - set(latest.notes.targets() if latest else ()))
 
     @task
     async def action_shortcut(self, id: str) -> None:
@@ -253,27 +251,11 @@ class ChatScreen(Screen[None]):
             await self.sender.send(unsent, shown)
 
     def on_composer_held_changed(self) -> None:
-        held = self.composer.held
-        names = [
-            *(f"pasted text ({len(text):,} characters)" for text in held.long_pastes),
-            *(f.name for f in held.files),
-        ]
-        self.attached.display = bool(names)
-        self.attached.update(safe.line(f"Attached: {', '.join(names)}") + safe.muted(" · backspace removes"))
+        self.attached.show(self.composer.held)
         self.on_text_area_changed()
 
     def on_composer_menu_changed(self) -> None:
-        menu, place = self.composer.menu, self.composer.menu_place
-        first = max(0, place - _MENU_ROWS + 1)
-        rows = [
-            safe.plain(
-                f"{'›' if n == place else ' '} /{c.name} {c.argument}".ljust(27), "bold $primary" if n == place else ""
-            )
-            + safe.muted(c.title)
-            for n, c in list(enumerate(menu))[first : first + _MENU_ROWS]
-        ]
-        self.slash_menu.display = bool(menu)
-        self.slash_menu.update(safe.joined("\n", *rows))
+        self.slash_menu.show(self.composer.menu, self.composer.menu_place)
 
     def on_text_area_changed(self) -> None:
         if self.composer.text:

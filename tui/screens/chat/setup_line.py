@@ -113,7 +113,7 @@ class SetupLine(ActionLine):
 
     async def _run(self, steps: Steps, meanwhile: str = "") -> bool:
         retry = Action("Try again", "t", partial(self.fetch, steps), "chat.accept")
-        shown = False
+        dismiss, shown = Action("Dismiss", "n", self.check, "chat.not-now"), False
         try:
             async with aclosing(steps()) as happening:
                 async for progress in happening:
@@ -122,10 +122,16 @@ class SetupLine(ActionLine):
                         await self._offer(
                             _bar(progress), *[Action("Cancel", "c", self._cancel, "chat.accept")] * self.is_busy
                         )
-                    self.query_one(".text", Static).update(safe.joined(" ", _bar(progress), safe.muted(meanwhile)))
+                    self.query_one(".text", Static).update(
+                        safe.joined(
+                            "\n",
+                            safe.plain(progress.why, "$warning"),
+                            safe.joined(" ", _bar(progress), safe.muted(meanwhile)),
+                        )
+                    )
         except asyncio.CancelledError:
             if self.is_attached and self.app.is_running and not self.app._exit:
-                await self._offer(safe.plain("Cancelled. What was done so far is kept."), retry)
+                await self._offer(safe.plain("Cancelled. What was done so far is kept."), retry, dismiss)
             raise
         except (HeedfulError, OSError) as error:
             if meanwhile:
@@ -133,7 +139,7 @@ class SetupLine(ActionLine):
             if meanwhile and self.display:  # the offer of a model matters more than this line
                 current_app().tell(f"{explain(error)} {meanwhile}", "warning")
             else:
-                await self._offer(safe.plain(f"{explain(error)} {meanwhile}", "$error"), retry)
+                await self._offer(safe.plain(f"{explain(error)} {meanwhile}", "$error"), retry, dismiss)
             return False
         await self._check()
         return True

@@ -47,7 +47,8 @@ class Transcript(VerticalScroll, can_focus=False):
                 await self._add(messages)
         self.follow()
         for view in (view for turn in self.turns for view in turn.views if view.message.id == around):
-            view.focus()
+            view.add_class("found")  # focus stays in the composer, or the next letters typed would be commands
+            self.call_after_refresh(view.scroll_visible, animate=False)
         self.call_after_refresh(self._fill)
 
     async def append(self, message: Message, notes: Sequence["Note"]) -> "TurnView":

@@ -44,11 +44,15 @@ class Welcome(Vertical):
         coming: list[Row] = [
             (_row(card.text, f"{clock.relative(card.due)} · {phrases.where(card)}"), partial(self._open_card, card.id))
             for card in soon.deadlines
-            if card.due
+            if card.due and card not in dict(soon.unanswered[:2])
         ]
         coming += [
             (_row(f"{counted(count, 'suggestion')} in Review", world.name), partial(self._review, world.id))
             for world, count in soon.waiting[:2]
+        ]
+        coming += [
+            (_row(card.text, "may have changed"), partial(screen.open, chats.of_message(message), message))
+            for card, message in soon.unanswered[:2]
         ]
         recent: list[Row] = [
             (

@@ -62,6 +62,7 @@ class CardPane(Vertical):
         self._selected: set[int] = set()
         self._limit = _PAGE
         self._doubted: set[int] = set()
+        self._rivals: dict[int, Card] = {}
         self._home = current_home()
 
     def compose(self) -> ComposeResult:
@@ -96,6 +97,7 @@ class CardPane(Vertical):
             return
         self._cards = {card.id: card for card in cards.many(ids)}
         self._doubted = cards.in_doubt(ids)
+        self._rivals = cards.would_replace(ids) if self.pane is Pane.REVIEW else {}
         self._switch.display = self.pane is Pane.REVIEW
         self._switch.relabel(f"{tick(worlds.get(self.scope).review_first)} Review before remembering", "f")
         self._draw()
@@ -104,7 +106,7 @@ class CardPane(Vertical):
         empty = safe.muted("Nothing matches." if self.search.value else _EMPTY[self.pane])
         rows: list[tuple[Content, int | None]] = []
         for kind, group in groupby(self._cards.values(), lambda card: card.kind if self.pane is Pane.REVIEW else ""):
-            rows += [(safe.plain(f"{kind.capitalize()}s", "bold"), None)] if kind else []
+            rows += [(safe.plain("\n" * bool(rows) + f"{kind.capitalize()}s", "bold $primary"), None)] if kind else []
             rows += [(self._row(card), card.id) for card in group]
         self.list.show(rows or [(empty, None)], self.list.current)
         self._show_actions()
@@ -124,7 +126,10 @@ class CardPane(Vertical):
         return safe.joined(
             "\n",
             safe.joined("", mark, safe.line(card.text, limit=220)),
-            safe.joined(" · ", safe.line(" · ".join(notes), safe.MUTED), doubt),
+            safe.joined(" · ", safe.line(" · ".join(notes), safe.MUTED), doubt).pad_left(2),
+            safe.line(f"would replace “{rival.text}”", "$warning", 70).pad_left(2)
+            if (rival := self._rivals.get(card.id))
+            else None,
         )
 
     def _show_actions(self) -> None:

@@ -14,6 +14,7 @@ from core.chat import chats
 from core.errors import HeedfulError
 from core.memory import cards
 from core.memory.model import Card, History
+from core.text import one_line
 from tui import phrases, safe
 from tui.screens.dialogs import Dialog
 from tui.screens.worlds import card_actions
@@ -89,8 +90,8 @@ def details(card: Card, history: History) -> Content:
         ],
         "Used in answers": [
             safe.muted(f"{clock.spell(a.at)}  ")
-            + safe.line(a.source, limit=40)
-            + safe.line(a.quote, safe.MUTED, 60).pad_left(2)
+            + safe.line(f"“{one_line(a.quote, 50)}”")
+            + safe.line(f"in the chat {a.source}", safe.MUTED, 52).pad_left(1)
             for a in history.answers
         ],
     }

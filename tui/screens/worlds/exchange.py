@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from core import clock, worlds
+from core.errors import HeedfulError
 from core.exchange import archive, mirrors, sharing
 from core.exchange.importing import Import
 from core.files import new_file, typed_path, write_atomically
@@ -28,12 +29,15 @@ async def import_into(world_id: int, typed: str = "") -> None:
     words = (
         "A ChatGPT, Claude or Heedful export, a folder of Markdown memories, or a list of facts. Facts wait in Review."
     )
-    if (
-        typed := typed
-        or await Prompt(f"Import into {worlds.get(world_id).name}", words, placeholder="A zip, file or folder").ask()
-        or ""
-    ):
+    title = f"Import into {worlds.get(world_id).name}"
+    if typed := typed or await Prompt(title, words, accept=_exists, placeholder="A zip, file or folder").ask() or "":
+        await _exists(typed)
         _in_progress(partial(_import, typed_path(typed), world_id))
+
+
+async def _exists(typed: str) -> None:
+    if typed and not typed_path(typed).exists():
+        raise HeedfulError(f"There is no file or folder {typed_path(typed)}. Check the path.")
 
 
 async def _import(path: Path, world_id: int) -> AsyncGenerator[Progress, None]:
@@ -80,11 +84,12 @@ async def mirror(scope: worlds.World) -> None:
     home = current_home()
 
     async def start(typed: str) -> None:
-        await (
-            home.call(mirrors.start, home, scope, typed_path(typed))
-            if typed.strip()
-            else home.call(mirrors.stop, scope)
-        )
+        if typed.strip():
+            report = await home.call(mirrors.start, home, scope, typed_path(typed))
+            current_app().tell(f"Mirroring to {typed_path(typed)}. Wrote {counted(report.written, 'file')}.")
+        elif mirrors.folder_of(scope.id):
+            await home.call(mirrors.stop, scope)
+            current_app().tell("No longer mirrored. The files stay as they are.")
 
     words = "One Markdown file a memory, kept in step both ways. Leave it empty to stop."
     await Prompt("Mirror to a folder", words, mirrors.folder_of(scope.id), start).ask()
@@ -102,7 +107,9 @@ async def review(world: worlds.World) -> None:
             await current_home().call(deep_review.delete, id)
     elif answer == "c":
         _in_progress(partial(_review, world, None))
-    elif answer and (typed := await Prompt("Review what?", "A file or folder of text, Markdown, mbox or .eml.").ask()):
+    elif answer and (
+        typed := await Prompt("Review what?", "A file or folder of text, Markdown, mbox or .eml.", accept=_exists).ask()
+    ):
         _in_progress(partial(_review, world, typed_path(typed)))
 
 

@@ -29,9 +29,17 @@ async def manage(world: worlds.World) -> int | None:
             (row("Share…", mark="·"), partial(exchange.share, world)),
         ]
     rows += [(row("New World…", mark="+"), make_world)]
+    if world.id not in (worlds.GENERAL, worlds.ABOUT_YOU):
+        rows += [(row(f"Delete {world.name}…", mark="×"), partial(_delete, world))]
     deed = await Menu(world.name, rows).ask()
     result = await deed() if deed else None
     return result.id if isinstance(result, worlds.World) else None
+
+
+async def _delete(world: worlds.World) -> None:
+    words = "Memories that are in no other World are deleted for good. Its chats move to General."
+    if await confirm(f"Delete {world.name}?", words, "Delete"):
+        await current_home().call(actions.delete_world, world)
 
 
 def _personal_rows() -> list[tuple[Content, Deed | None]]:
@@ -61,11 +69,6 @@ def _world_rows(world: worlds.World) -> list[tuple[Content, Deed | None]]:
     def switch(label: str, key: str, on: bool, detail: str) -> tuple[Content, Deed]:
         return row(label, detail, tick(on)), partial(change(key), "off" if on else "on")
 
-    async def delete() -> None:
-        words = "Memories that are in no other World are deleted for good. Its chats move to General."
-        if await confirm(f"Delete {world.name}?", words, "Delete"):
-            await home.call(actions.delete_world, world)
-
     rows: list[tuple[Content, Deed | None]] = [
         prompt("Name", "name", world.name),
         prompt("Description", "description", world.description, "It helps Heedful to suggest this World for a chat."),
@@ -87,8 +90,5 @@ def _world_rows(world: worlds.World) -> list[tuple[Content, Deed | None]]:
             )
         ]
     if world.id != worlds.GENERAL:
-        rows += [
-            switch("Archived", "archived", world.archived, "neither read nor suggested"),
-            (row("Delete…", mark="·"), delete),
-        ]
+        rows += [switch("Archived", "archived", world.archived, "neither read nor suggested")]
     return [*rows, (row("New Moon…", f"a World inside {world.name}", "+"), partial(make_world, world))]

@@ -1,0 +1,30 @@
+"""The lines that appear just above the composer."""
+
+from collections.abc import Sequence
+
+from textual.widgets import Static
+
+from core.chat.model import Unsent
+from tui import safe
+from tui.commands import Command
+
+_MENU_ROWS = 6
+
+
+class SlashMenu(Static):
+    def show(self, menu: Sequence[Command], place: int) -> None:
+        first = max(0, place - _MENU_ROWS + 1)
+        rows = [
+            safe.plain(f"{'›' if n == place else ' '} /{c.name} {c.argument}".ljust(27), "bold $primary" * (n == place))
+            + safe.muted(c.title)
+            for n, c in list(enumerate(menu))[first : first + _MENU_ROWS]
+        ]
+        self.display = bool(menu)
+        self.update(safe.joined("\n", *rows))
+
+
+class Attached(Static):
+    def show(self, held: Unsent) -> None:
+        names = [f"pasted text ({len(text):,} characters)" for text in held.long_pastes] + [f.name for f in held.files]
+        self.display = bool(names)
+        self.update(safe.line(f"Attached: {', '.join(names)}") + safe.muted(" · backspace removes"))
