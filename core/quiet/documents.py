@@ -15,7 +15,9 @@ from pathlib import Path
 from core import limits
 from core.errors import HeedfulError
 from core.exchange import markdown
+from core.exchange.formats import moment
 from core.files import decode
+from core.text import storable
 
 ENDINGS = (".txt", ".md", ".markdown", ".eml", ".mbox")
 _PASSAGE = 1200
@@ -72,9 +74,9 @@ def passages(path: Path) -> Iterator[Passage]:
 
 def _mail(data: bytes, name: str, at: datetime) -> Iterator[Passage]:
     mail = message_from_bytes(data, EmailMessage, policy=policy.default)
-    with suppress(ValueError, TypeError):
-        at = parsedate_to_datetime(str(mail["date"]))
-    author, body = next(filter(None, parseaddr(str(mail["from"] or ""))), ""), mail.get_body(("plain", "html"))
+    with suppress(ValueError):
+        at = moment(parsedate_to_datetime(_header(mail, "date")).isoformat(), at)
+    author, body = next(filter(None, parseaddr(_header(mail, "from"))), ""), mail.get_body(("plain", "html"))
     payload = body.get_payload(decode=True) if body else None
     if body and isinstance(payload, bytes):
         try:
@@ -85,8 +87,15 @@ def _mail(data: bytes, name: str, at: datetime) -> Iterator[Passage]:
             text = re.sub(r"(?is)<(style|script|blockquote)\b.*?(?:</\1>|\Z)", "", text[:500_000])
             text = unescape(re.sub(r"<[^<>]*>", "", re.sub(r"(?i)<(?:br|/p|/div|/li)\b[^<>]*>", "\n\n", text)))
         own = re.sub(r"(?m)^>.*$", "", _REPLIED_TO.split(text)[0])  # quoted words are someone else's
-        place = f"{name}, “{mail['subject'] or 'no subject'}”"
-        yield from (Passage(piece, place, at if at.tzinfo else at.astimezone(), author) for piece in _pieces(own))
+        place = f"{name}, “{_header(mail, 'subject') or 'no subject'}”"
+        yield from (Passage(piece, place, at, author) for piece in _pieces(own))
+
+
+def _header(mail: EmailMessage, name: str) -> str:
+    try:
+        return storable(str(mail[name] or ""))
+    except Exception:  # the library has no common type for a header that it cannot read
+        return ""
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from core.capture import pasted
@@ -75,6 +75,7 @@ SPLINTERS = st.binary(max_size=3) | st.sampled_from(
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.sampled_from(sorted(FILES)), st.lists(st.tuples(st.floats(0, 1), st.integers(0, 4), SPLINTERS), max_size=3))
+@example("mail.mbox", [(0.375, 0, b"9" * 30)])
 def test_a_damaged_file_is_read_or_refused_with_a_reason(cli, name, edits):
     data = bytearray(FILES[name])
     for share, length, splinter in edits:
