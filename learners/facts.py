@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 from learners.clause_features import clause_features
 from learners.clauses import Clause, Sentence, Span
@@ -14,6 +15,7 @@ NOTHING = "nothing"
 LABELS = (NOTHING, "fact", "deadline", "decision", "preference", "relationship", "rule", "me", "taste")
 # Saving a rule or a personal fact unasked is the worse mistake, so both are given the benefit of the doubt.
 RULE_FROM, PERSONAL_FROM = 0.1, 0.25
+_SURE = 0.8
 _PERSONAL_KINDS = {"me": "fact", "taste": "preference"}
 
 
@@ -25,8 +27,19 @@ class Judgement:
 
 
 def judge(text: str, clauses: Sequence[Clause], encoder: Encoder) -> list[Judgement]:
+    """A run of statements reads like pasted prose. Once one is surely the user's own, the rest get a hearing alone."""
     network = shipped(encoder.name, "facts")
-    return [_judgement(network.predict_proba_one(row)) for row in clause_features(text, clauses)]
+    found = [_judgement(network.predict_proba_one(row)) for row in clause_features(text, clauses)]
+    if len({clause.sentence.span for clause in clauses}) == 1 or all(each.confidence < _SURE for each in found):
+        return found
+    for span, group in groupby(enumerate(clauses), lambda pair: pair[1].sentence.span):
+        places, own = zip(*group, strict=True)
+        if any(found[place].confidence < _SURE for place in places):
+            for place, row in zip(places, clause_features(span.of(text).rjust(span.end), own), strict=True):
+                alone, before = _judgement(network.predict_proba_one(row)), found[place].confidence
+                if alone.confidence > before:
+                    found[place] = replace(alone, confidence=0.7 * alone.confidence + 0.3 * before)
+    return found
 
 
 def _judgement(chances: dict[str, float]) -> Judgement:

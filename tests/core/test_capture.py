@@ -298,3 +298,8 @@ def test_a_rule_keeps_the_reason_that_comes_before_it(cli):
         "rule",
         "Dana hates attachments, so always paste the text into her emails",
     )
+
+
+def test_no_fact_in_the_middle_of_several_is_passed_over(cli):
+    facts = ["The launch depends on the security review", "Support opens at 8am on weekdays", "Ines is our CFO"]
+    assert [note["text"] for note in cli.notes(". ".join(facts) + ".")] == facts
