@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from core import advisors, worlds
+from core import worlds
 from core.chat import notes as stored_notes
 from core.chat.model import Chat, Message
 from core.chat.notes import ABOUT_MEMORY, Note, NoteType
@@ -106,6 +106,7 @@ def chat(chat: Chat) -> Json:
 
 
 def chat_in_full(stored: Chat, messages: Sequence[Message]) -> Json:
+    from core import advisors
     from core.quiet import topics
     from core.quiet.summaries import summary_of
 

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from hashlib import blake2b
 
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -35,4 +34,6 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def fingerprint(text: str) -> str:
     """The same for texts that `fold` makes alike."""
+    from hashlib import blake2b  # it loads OpenSSL, which start-up does without
+
     return blake2b(fold(text).encode(errors="replace"), digest_size=8).hexdigest()

@@ -93,7 +93,8 @@ def gap_features(sentence: Sentence) -> list[Features]:
     reading = sentence.reading
     words = ["<", "<", "<", *("".join(tokens(word)) for word in reading.words), ">", ">", ">"]
     shapes = ["<", "<", "<", *map(shape, reading.words), ">", ">", ">"]
-    states = np.pad(reading.word_states, ((1, 1), (0, 0)))
+    edge = np.zeros((1, reading.word_states.shape[1]), np.float32)
+    states = np.concatenate([edge, reading.word_states, edge])
     half = states.shape[1] // 2
     rows = []
     for gap in range(1, len(reading.words)):

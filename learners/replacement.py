@@ -6,12 +6,13 @@ and the model sees what they share (the subject and attribute) apart from what i
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby, product
 from typing import Literal
 
 import numpy as np
 
-from learners.encoder import Encoder, Reading
+from learners.encoder import Encoder
 from learners.network import Features, shipped
 from learners.stopwords import COMMON
 from learners.words import Floats, grams, slots, stem, tokens, unit
@@ -46,7 +47,9 @@ class _Side:
     states: Floats
 
 
-def _side(reading: Reading) -> _Side:
+@lru_cache(maxsize=8)
+def _side_of(text: str, encoder: Encoder) -> _Side:
+    reading = encoder.read(text)
     raw = [word.replace("’", "'").strip(".,;:!?()\"'“”—") for word in reading.words[:MAX_WORDS]]
     words = [_NUMBERS.get(word.lower(), word.lower()) for word in raw]
     kinds = [_kind(word, typed, position) for position, (word, typed) in enumerate(zip(words, raw, strict=True))]
@@ -85,7 +88,7 @@ def _describe(side: _Side, other: _Side, tag: str) -> tuple[list[float], list[st
     content = [n for n, kind in enumerate(side.kinds) if kind != "common"] or [0]
     left = [n for n in content if not shared[n]]
     ordered = np.sort(closest[content])
-    halves = np.array_split(closest[content], 2)
+    halves = closest[content[: (middle := (len(content) + 1) // 2)]], closest[content[middle:]]
     numbers = [len(left) / len(content), min(len(left), 5) / 3, len(content) / 8, not left, ordered.mean()]
     numbers += [*ordered[np.minimum([0, 1, 2], len(ordered) - 1)], ordered[-1], closest[content[0]]]
     numbers += [closest[content[-1]], *(half.mean() if half.size else 1 for half in halves)]
@@ -110,7 +113,7 @@ def _aligned(side: _Side, other: _Side, *, is_new: bool) -> tuple[Floats, Floats
     # A rival is the closest word that the other side alone has: the same role with another value.
     unshared = np.asarray(~same.any(axis=0))
     match = late.argmax(axis=1)
-    around = np.pad(shared.astype(np.float32) * 2 - 1, 2)
+    around = np.concatenate([[0, 0], shared * 2 - 1, [0, 0]])
     columns = [shared, early.max(axis=1), late.max(axis=1), (side.vectors @ other.vectors.T).max(axis=1)]
     columns += [
         (late * unshared).max(axis=1),
@@ -128,7 +131,7 @@ def _aligned(side: _Side, other: _Side, *, is_new: bool) -> tuple[Floats, Floats
 
 def pair_features(old: str, new: str, encoder: Encoder) -> Features:
     before, after = encoder.read(old), encoder.read(new)
-    a, b = _side(before), _side(after)
+    a, b = _side_of(old, encoder), _side_of(new, encoder)
     numbers_a, words_a, apart_a, together_a, left_a = _describe(a, b, "old:")
     numbers_b, words_b, apart_b, together_b, left_b = _describe(b, a, "new:")
     rivals = a.vectors[left_a] @ b.vectors[left_b].T
@@ -144,7 +147,7 @@ def pair_features(old: str, new: str, encoder: Encoder) -> Features:
 
 def compare(old: str, new: str, encoder: Encoder) -> dict[str, float]:
     """The chance of each of LABELS."""
-    if _only_the_value_differs(_side(encoder.read(old)), _side(encoder.read(new))):
+    if _only_the_value_differs(_side_of(old, encoder), _side_of(new, encoder)):
         return {"both": 0.02, "replace": 0.98, "same": 0.0}
     return shipped(encoder.name, "replacement").predict_proba_one(pair_features(old, new, encoder))
 
@@ -166,7 +169,7 @@ def _only_the_value_differs(old: _Side, new: _Side) -> bool:
 
 def difference(old: str, new: str, encoder: Encoder) -> Literal["none", "added", "changed"]:
     """Whether the new text brings a date, amount or name that the old one lacks, and whether it takes one's place."""
-    before, after = _side(encoder.read(old)), _side(encoder.read(new))
+    before, after = _side_of(old, encoder), _side_of(new, encoder)
     gone, brought = _values(before) - set(after.keys), _values(after) - set(before.keys)
     return "none" if not brought else "changed" if gone else "added"
 

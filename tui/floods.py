@@ -6,7 +6,6 @@ from typing import Any
 
 from textual import events
 from textual.app import App
-from textual.widgets import Input, TextArea
 
 _BACKLOG = 200  # keys waiting; nobody types that far ahead
 _LULL_SECONDS = 0.15
@@ -40,7 +39,8 @@ class Floodgate:
 
     def _is_behind(self) -> bool:
         app, editor = self._app, self._app.focused
-        return isinstance(editor, TextArea | Input) and app.message_queue_size + editor.message_queue_size > _BACKLOG
+        is_typing = editor is not None and editor.check_consume_key("a", "a")
+        return is_typing and app.message_queue_size + (editor.message_queue_size if editor else 0) > _BACKLOG
 
     def _release_in_a_lull(self) -> None:
         if self._characters and (self._app.message_queue_size or time.monotonic() - self._heard_at < _LULL_SECONDS):

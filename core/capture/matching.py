@@ -49,7 +49,8 @@ def match(index: VectorIndex, readable: Reader, text: str, ignoring: Sequence[in
         if not index.encoder.size
         or _is_near_enough(card, float(index.matrix[card.id] @ vector) + 0.4 * coverage[card.id])
     ]
-    return compare(text, rivals, index.encoder)
+    # Each costs a run of the encoder, and a third is seldom the one unless it is close.
+    return compare(text, [c for n, c in enumerate(rivals) if n < 2 or closeness[c.id] >= 0.7], index.encoder)
 
 
 def _is_near_enough(card: Card, closeness: float) -> bool:

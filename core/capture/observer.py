@@ -68,7 +68,10 @@ def _secret_notes(text: str) -> list[Note]:
 def _read_own_words(filing: Filing, conversation: Conversation, text: str) -> list[Note]:
     home, message = filing.home, filing.message
     if len(message.text) <= _SHORT:  # routing and recall will want the whole of it
-        home.encoder.read_ahead([message.text, *(span.of(text) for span in sentence_spans(text))])
+        sentences = [span.of(text) for span in sentence_spans(text)]
+        # A lone statement is likely to be read again as a memory, without its full stop, and a core is free.
+        as_memory = [sentences[0].removesuffix(".")] if len(sentences) == 1 else []
+        home.encoder.read_ahead([message.text, *sentences, *as_memory])
     clauses = Cutter(home.encoder).cut(text)
     previous = conversation.last("user", before=message.id) if clauses else None
     just_said = filing.just_said(previous) if home.settings.is_on("remember") and len(text) < 80 else []

@@ -147,7 +147,7 @@ def history(id: int) -> History:
 
 def replaced_by(id: int) -> list[int]:
     """The memories that this one has put in Set aside."""
-    return list(dict.fromkeys(row.memory_id for row in PlacementRow.select().where(PlacementRow.replaced_by == id)))
+    return list(dict.fromkeys(row["memory_id"] for row in PlacementRow.where("replaced_by = ?", id)))
 
 
 def would_replace(ids: Sequence[int]) -> dict[int, Card]:

@@ -3,7 +3,7 @@
 import re
 
 from core.capture.dates import is_date_word
-from core.store.tables import MemoryRow, TopicEntryRow
+from core.store.tables import MemoryRow, TopicEntryRow, db
 from core.text import fold
 from learners.patterns import lazy
 from learners.stopwords import COMMON
@@ -55,9 +55,9 @@ def _is_name(word: str) -> bool:
 
 def store(memory_id: int, text: str, kind: str) -> None:
     """Touches this memory's entries and no others."""
-    TopicEntryRow.delete().where(TopicEntryRow.memory_id == memory_id).execute()
-    if rows := [{"memory_id": memory_id, "name": name, "name_key": fold(name)} for name in find(text, kind)]:
-        TopicEntryRow.insert_many(rows).execute()
+    db.execute_sql("DELETE FROM topic_entry WHERE memory_id = ?", [memory_id])
+    for name in find(text, kind):
+        TopicEntryRow.add(memory_id=memory_id, name=name, name_key=fold(name))
 
 
 def add(memory_id: int, name: str) -> None:

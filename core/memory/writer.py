@@ -282,11 +282,9 @@ def _place(id: int, scopes: Iterable[int], state: State, reason: str = "", repla
         "blocks": True,
     }
     for scope in scopes:
-        if (
-            not PlacementRow.update(**values)
-            .where(PlacementRow.memory_id == id, PlacementRow.scope_id == scope)
-            .execute()
-        ):
+        if held := PlacementRow.where("memory_id = ? AND scope_id = ?", id, scope):
+            PlacementRow.update(**values).where(PlacementRow.id == held[0]["id"]).execute()
+        else:
             PlacementRow.add(memory_id=id, scope_id=scope, **values)
 
 

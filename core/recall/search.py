@@ -83,7 +83,8 @@ def _match(terms: list[str], view: View) -> _Matches:
         found = numbers(
             "SELECT group_concat(rowid) FROM memory_words WHERE memory_words MATCH ?", [keywords.phrase(term)]
         )
-        row[np.isin(view.ids, found, kind="table")] = 1
+        places = np.minimum(np.searchsorted(view.ids, found), len(view.ids) - 1)
+        row[places[view.ids[places] == found]] = 1
     counts = held.sum(axis=1)
     return _Matches(terms, held, np.log(1 + (len(view.ids) + 2 - counts) / (counts + 1)).astype(np.float32))
 

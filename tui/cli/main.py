@@ -10,23 +10,38 @@ import click
 
 from tui.cli.session import Session, run
 
-# Each command's module, loaded when the command is called.
+# Each command's module, loaded only when the command is called, and its line in the help.
 COMMANDS = {
-    name: module
-    for module, names in {
-        "turns": "ask tell decide context",
-        "finding": "recall route search",
-        "memories": "memory",
-        "scopes": "world",
-        "chats": "chat",
-        "models": "setup model provider",
-        "upkeep": "doctor backup restore config completion",
-        "exchange": "import export share mirror sync mcp",
-        "learning": "learning",
-        "quiet": "topic deep-review advisor work",
-        "batch": "batch",
-    }.items()
-    for name in names.split()
+    "ask": ("turns", "Take one whole turn, with the answer streamed."),
+    "tell": ("turns", "Take a turn with no model call."),
+    "decide": ("turns", "Answer a Remember / Not now question."),
+    "context": ("turns", "Show what `ask` would send."),
+    "recall": ("finding", "List the memories that best match a text."),
+    "route": ("finding", "Rank the Worlds for a text."),
+    "search": ("finding", "Search every stored chat."),
+    "memory": ("memories", "List, add and change memories."),
+    "world": ("scopes", "Make and change Worlds."),
+    "chat": ("chats", "List, show, export and change stored chats."),
+    "setup": ("models", "Get the encoder, Ollama and a model."),
+    "model": ("models", "List, pull and remove models."),
+    "provider": ("models", "Add other model servers, and their API keys."),
+    "doctor": ("upkeep", "Check every part, and say how to mend it."),
+    "backup": ("upkeep", "Copy the store and the settings to one file."),
+    "restore": ("upkeep", "Bring back a backup."),
+    "config": ("upkeep", "Read and change settings."),
+    "completion": ("upkeep", "Print a shell's completion script."),
+    "import": ("exchange", "Import chats or memories."),
+    "export": ("exchange", "Write everything to one JSON file."),
+    "share": ("exchange", "Write a World to a file for a teammate."),
+    "mirror": ("exchange", "Keep a World as Markdown files in a folder."),
+    "sync": ("exchange", "Sync every mirrored folder now."),
+    "mcp": ("exchange", "Serve memory to other AI tools."),
+    "learning": ("learning", "See what Heedful has learned, and take it back."),
+    "topic": ("quiet", "Browse a World's topic pages."),
+    "deep-review": ("quiet", "Look for facts in chats, documents or mail."),
+    "advisor": ("quiet", "Make and change advisors."),
+    "work": ("quiet", "Run the waiting quiet-time jobs now."),
+    "batch": ("batch", "Run many commands in one process."),
 }
 
 
@@ -34,10 +49,14 @@ class LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, line) for name, (_, line) in COMMANDS.items()])
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        members = vars(import_module(f"tui.cli.{COMMANDS[cmd_name]}"))
+        members = vars(import_module(f"tui.cli.{COMMANDS[cmd_name][0]}"))
         command: click.Command = members.get(f"{cmd_name}_") or members[cmd_name.replace("-", "_")]
         return command
 

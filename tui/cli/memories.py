@@ -6,7 +6,7 @@ import click
 
 from core import clock, shapes, worlds
 from core.errors import HeedfulError
-from core.memory import actions, cards, writer
+from core.memory import cards
 from core.memory.model import Card, Pane
 from core.text import one_line
 from tui import phrases
@@ -53,6 +53,8 @@ def list_(
 @click.argument("texts", metavar="TEXT...", nargs=-1, required=True)
 def add(session: Session, world_names: tuple[str, ...], about_you: bool, texts: tuple[str, ...]) -> Result:
     """Store each TEXT as typed, approved, replacing nothing."""
+    from core.memory import actions
+
     scopes = _needed(session, world_names, about_you)
     stored, refused = actions.add(session.home, [session.text(text) for text in texts], scopes)
     data = {"memories": [shapes.memory(card) for card in stored], "refused": [vars(refusal) for refusal in refused]}
@@ -86,6 +88,8 @@ def show(session: Session, id: int) -> Result:
 @options.scope_options
 def undo(session: Session, id: int, world_names: tuple[str, ...], about_you: bool) -> Result:
     """Set a memory aside, and bring back whatever it replaced."""
+    from core.memory import actions
+
     return _one(actions.undo(session.home, id, options.scopes(session, world_names, about_you)), "Undone:")
 
 
@@ -94,6 +98,8 @@ def undo(session: Session, id: int, world_names: tuple[str, ...], about_you: boo
 @options.scope_options
 def set_aside(session: Session, id: int, world_names: tuple[str, ...], about_you: bool) -> Result:
     """Stop using a memory, everywhere or in the scopes named."""
+    from core.memory import actions
+
     return _one(actions.set_aside(session.home, id, options.scopes(session, world_names, about_you)), "Set aside:")
 
 
@@ -102,6 +108,8 @@ def set_aside(session: Session, id: int, world_names: tuple[str, ...], about_you
 @options.scope_options
 def remember(session: Session, id: int, world_names: tuple[str, ...], about_you: bool) -> Result:
     """Approve a memory and put it in Memory, from any state."""
+    from core.memory import actions
+
     return _one(actions.remember(session.home, id, options.scopes(session, world_names, about_you)), "Remembered:")
 
 
@@ -110,6 +118,8 @@ def remember(session: Session, id: int, world_names: tuple[str, ...], about_you:
 @click.argument("text", nargs=-1, required=True)
 def edit(session: Session, id: int, text: tuple[str, ...]) -> Result:
     """Change a memory's text. It keeps its identity and history."""
+    from core.memory import actions
+
     return _one(actions.edit(session.home, id, session.text(*text)), "Edited:")
 
 
@@ -118,6 +128,8 @@ def edit(session: Session, id: int, text: tuple[str, ...]) -> Result:
 @off_option
 def pin(session: Session, id: int, off: bool) -> Result:
     """Send a memory with every request."""
+    from core.memory import writer
+
     session.open()
     writer.set_pinned(id, not off)
     return _one(cards.get(id), "Unpinned:" if off else "Pinned:")
@@ -128,6 +140,8 @@ def pin(session: Session, id: int, off: bool) -> Result:
 @off_option
 def local_only(session: Session, id: int, off: bool) -> Result:
     """Keep a memory from cloud models and other tools."""
+    from core.memory import writer
+
     session.open()
     writer.set_local_only(id, not off)
     return _one(cards.get(id), "No longer Local only:" if off else "Local only:")
@@ -138,6 +152,8 @@ def local_only(session: Session, id: int, off: bool) -> Result:
 @options.scope_options
 def move(session: Session, id: int, world_names: tuple[str, ...], about_you: bool) -> Result:
     """Change which scopes a memory belongs to."""
+    from core.memory import writer
+
     scopes = _needed(session, world_names, about_you)
     writer.change_scopes(id, scopes)
     return _one(cards.get(id), f"Now in {worlds.names(scopes)}:")
@@ -148,6 +164,8 @@ def move(session: Session, id: int, world_names: tuple[str, ...], about_you: boo
 @options.yes_option
 def delete(session: Session, id: int, yes: bool) -> Result:
     """Delete a memory for good."""
+    from core.memory import writer
+
     session.open()
     card = cards.get(id)
     session.confirm(f"Delete “{one_line(card.text, 80)}” for good?", yes)

@@ -17,7 +17,7 @@ from core.text import one_line
 from tui import safe
 from tui.screens.dialogs import Dialog, Prompt, confirm, row
 from tui.tasks import current_app, current_home, task
-from tui.widgets.fields import Field
+from tui.widgets.field import Field
 from tui.widgets.list_box import ListBox
 
 Place = tuple[int, int | None]  # a chat, and perhaps a message in it

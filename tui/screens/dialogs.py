@@ -18,8 +18,9 @@ from core.text import printable
 from tui import safe
 from tui.tasks import current_app, task
 from tui.widgets.chip import Chip
-from tui.widgets.fields import Field, TextBox
+from tui.widgets.field import Field
 from tui.widgets.list_box import ListBox
+from tui.widgets.text_box import TextBox
 
 T = TypeVar("T")
 Accept = Callable[[str], Awaitable[object]]

@@ -17,7 +17,7 @@ from core.context.picking import Pick
 from tui import safe
 from tui.tasks import current_app, current_home, task
 from tui.widgets.chip import Chip
-from tui.widgets.fields import Field
+from tui.widgets.field import Field
 
 _SHOWN = 20_000
 

@@ -13,7 +13,7 @@ from core.chat.model import Attachment, Unsent
 from core.text import printable
 from tui.commands import COMMANDS, Command
 from tui.floods import Flood
-from tui.widgets.fields import LONGEST_PASTE, TextBox
+from tui.widgets.text_box import LONGEST_PASTE, TextBox
 
 if TYPE_CHECKING:
     from core.learning.suggestions import Suggestion, Suggestions

@@ -17,7 +17,7 @@ from tui import phrases
 from tui.markdown import code_blocks
 from tui.screens.dialogs import Editor, Menu, row
 from tui.tasks import current_app, task
-from tui.widgets.fields import LONGEST_PASTE
+from tui.widgets.text_box import LONGEST_PASTE
 
 if TYPE_CHECKING:
     from tui.screens.chat.screen import ChatScreen

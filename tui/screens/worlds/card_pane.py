@@ -20,7 +20,7 @@ from tui.screens.worlds import card_actions
 from tui.screens.worlds.card_screen import CardScreen, details, go_to_source
 from tui.tasks import current_home, task
 from tui.widgets.chip import Chip
-from tui.widgets.fields import Field
+from tui.widgets.field import Field
 from tui.widgets.list_box import ListBox
 
 _PAGE = 30

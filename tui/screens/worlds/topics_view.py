@@ -14,7 +14,7 @@ from tui.screens.dialogs import Menu, row
 from tui.screens.worlds.card_screen import CardScreen
 from tui.tasks import current_app, current_home, task
 from tui.widgets.chip import Chip
-from tui.widgets.fields import Field
+from tui.widgets.field import Field
 from tui.widgets.list_box import ListBox
 
 _LISTED, _SHOWN = 300, 100

@@ -1,15 +1,12 @@
 """Where text is typed. Keys act in the order that they came, and a paste brings no control characters."""
 
-from typing import Any
-
 from textual import events
 from textual.widget import Widget
-from textual.widgets import Input, TextArea
+from textual.widgets import TextArea
 
 from core.text import printable
 
 LONGEST_PASTE = 8_000  # an editor is slow with more
-_LONGEST_FIELD = 4_000
 
 
 def pasted(event: events.Paste) -> str:
@@ -19,7 +16,7 @@ def pasted(event: events.Paste) -> str:
     return printable(event.text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
-async def _act_in_order(widget: Widget, event: events.Key) -> None:
+async def act_in_order(widget: Widget, event: events.Key) -> None:
     """Textual runs a binding once its key has bubbled up to the app, by when later letters may have gone in."""
     bound = None if event.is_printable else widget.screen.active_bindings.get(event.key)
     if bound:
@@ -28,20 +25,9 @@ async def _act_in_order(widget: Widget, event: events.Key) -> None:
         await widget.app.run_action(bound.binding.action, bound.node)
 
 
-class Field(Input):
-    def __init__(self, value: str = "", placeholder: str = "", **how: Any) -> None:
-        super().__init__(value, placeholder, classes="field", **how)
-
-    async def _on_key(self, event: events.Key) -> None:
-        await _act_in_order(self, event)
-
-    def _on_paste(self, event: events.Paste) -> None:
-        self.replace(" ".join(pasted(event).splitlines())[:_LONGEST_FIELD], *self.selection)
-
-
 class TextBox(TextArea):
     async def _on_key(self, event: events.Key) -> None:
-        await _act_in_order(self, event)
+        await act_in_order(self, event)
 
     async def _on_paste(self, event: events.Paste) -> None:
         self.take_paste(pasted(event), event)
