@@ -114,15 +114,13 @@ def has_secret(text: str) -> bool:
 
 
 def mask(text: str) -> str:
-    edges = [0, *(edge for found in find_secrets(text) for edge in found), len(text)]
-    return MASK.join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return MASK.join(_pieces(text)[::2])
 
 
 def cover(text: str) -> str:
     """Masks, and keeps every other word in its place. Do it before cutting a text up, which can part a secret from the
     words that give it away."""
-    edges = [0, *(edge for found in find_secrets(text) for edge in found), len(text)]
-    return "".join("•" * (b - a) if n % 2 else text[a:b] for n, (a, b) in enumerate(pairwise(edges)))
+    return "".join("•" * len(piece) if n % 2 else piece for n, piece in enumerate(_pieces(text)))
 
 
 def is_masked(text: str) -> bool:
@@ -130,7 +128,13 @@ def is_masked(text: str) -> bool:
 
 
 def secrets_in(text: str) -> list[str]:
-    return [text[start:end] for start, end in find_secrets(text)]
+    return _pieces(text)[1::2]
+
+
+def _pieces(text: str) -> list[str]:
+    """Ordinary text and secrets, in turn."""
+    edges = [0, *(edge for found in find_secrets(text) for edge in found), len(text)]
+    return [text[start:end] for start, end in pairwise(edges)]
 
 
 def _plain(character: str) -> str:

@@ -39,8 +39,9 @@ class Floodgate:
 
     def _is_behind(self) -> bool:
         app, editor = self._app, self._app.focused
-        is_typing = editor is not None and editor.check_consume_key("a", "a")
-        return is_typing and app.message_queue_size + (editor.message_queue_size if editor else 0) > _BACKLOG
+        if editor is None or not editor.check_consume_key("a", "a"):
+            return False
+        return app.message_queue_size + editor.message_queue_size > _BACKLOG
 
     def _release_in_a_lull(self) -> None:
         if self._characters and (self._app.message_queue_size or time.monotonic() - self._heard_at < _LULL_SECONDS):

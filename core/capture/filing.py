@@ -48,7 +48,8 @@ class Filing:
     def just_said(self, previous: Message | None) -> list[Card]:
         """What an earlier message put in Memory."""
         noted = notes.of_messages([previous.id])[previous.id] if previous else []
-        return among(self.reader, (note.memory.id for note in noted if note.memory))
+        ids = [note.memory.id for note in noted if note.memory]
+        return among(self.reader, ids) if ids else []
 
     def file(self, candidate: Candidate, found: Match | None = None) -> list[Note]:
         if any(fold(card.text) == fold(candidate.text) for card in cards.many(self.made)):

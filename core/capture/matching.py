@@ -9,7 +9,7 @@ from core.memory import cards, reader
 from core.memory.model import Card
 from core.memory.reader import Reader
 from core.recall.index import VectorIndex
-from core.recall.search import search
+from core.recall.search import closeness, search
 from core.store.tables import MemoryRow
 from core.text import fingerprint
 from learners import replacement
@@ -40,23 +40,21 @@ def match(index: VectorIndex, readable: Reader, text: str, ignoring: Sequence[in
     if twins and (same := reader.among(readable, twins)):
         return Match(repeats=same[0])
     hits = [hit for hit in search(index, readable, text, _RIVALS + len(ignoring)) if hit.id not in ignoring]
-    closeness = {hit.id: hit.similarity + 0.4 * hit.coverage for hit in hits[:_RIVALS]}
-    near = [id for id, close in closeness.items() if close >= max(0.22, max(closeness.values()) - 0.25)]
-    vector, coverage = index.encoder.vector(text), {hit.id: hit.coverage for hit in hits}
-    rivals = [
-        card
-        for card in cards.many(near)
-        if not index.encoder.size
-        or _is_near_enough(card, float(index.matrix[card.id] @ vector) + 0.4 * coverage[card.id])
-    ]
+    close = {hit.id: closeness(hit.similarity, hit.coverage) for hit in hits[:_RIVALS]}
+    near = [id for id, figure in close.items() if figure >= max(0.22, max(close.values()) - 0.25)]
+    coverage = {hit.id: hit.coverage for hit in hits}
+    rivals = [card for card in cards.many(near) if _is_near_enough(index, card, text, coverage[card.id])]
     # Each costs a run of the encoder, and a third is seldom the one unless it is close.
-    return compare(text, [c for n, c in enumerate(rivals) if n < 2 or closeness[c.id] >= 0.7], index.encoder)
+    return compare(text, [c for n, c in enumerate(rivals) if n < 2 or close[c.id] >= 0.7], index.encoder)
 
 
-def _is_near_enough(card: Card, closeness: float) -> bool:
+def _is_near_enough(index: VectorIndex, card: Card, text: str, coverage: float) -> bool:
     """The model learned from short memories. The more a longer one says, the more of it a statement must share."""
     extra = len(unanchored(card.text).split()) - _SHORT_WORDS
-    return extra <= 0 or closeness >= min(0.22 + 0.04 * extra, 0.8)
+    if extra <= 0 or not index.encoder.size:
+        return True
+    as_a_whole = float(index.matrix[card.id] @ index.encoder.vector(text))
+    return closeness(as_a_whole, coverage) >= min(0.22 + 0.04 * extra, 0.8)
 
 
 def compare(text: str, rivals: Sequence[Card], encoder: Encoder) -> Match:

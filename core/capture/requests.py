@@ -16,7 +16,7 @@ from core.memory.model import Draft, State
 from core.memory.reader import Reader
 from core.memory.wording import check, describe
 from core.recall import keywords
-from core.recall.search import search
+from core.recall.search import closeness, search
 from core.secrets import MASK, find_secrets, mask
 from core.store.tables import MemoryRow, MessageRow
 from learners import facts
@@ -120,7 +120,7 @@ def _forget(filing: Filing, command: Command) -> list[Note]:
         writer.set_aside(strong[0], own, FORGOTTEN)
         card = cards.get(strong[0])
         return [Note(NoteType.SET_ASIDE, card.text, quote, card, reason="forgotten")]
-    near = [hit.id for hit in hits if hit.similarity + 0.4 * hit.coverage >= 0.5 and command.certain]
+    near = [hit.id for hit in hits if closeness(hit.similarity, hit.coverage) >= 0.5 and command.certain]
     if options := cards.many(strong or near):
         return [Note(NoteType.CHOOSE, quote=quote, linked=tuple(options))]
     return _notice("Nothing in this chat's Memory matches that, so nothing was forgotten.") if command.certain else []

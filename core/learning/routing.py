@@ -64,8 +64,10 @@ def observe(home: Home, conversation: Conversation, message: Message) -> list[No
     if chat.id is None or not chat.contributes or not home.settings.is_on("learn") or message.text.startswith("/"):
         return []
     earlier = conversation.messages(before=message.id, limit=OPENING_MESSAGES, role="user")
-    earlier_notes = notes.of_messages(each.id for each in earlier).values()
-    if len(earlier) >= OPENING_MESSAGES or any(note.type is NoteType.ROUTE for each in earlier_notes for note in each):
+    if len(earlier) >= OPENING_MESSAGES:
+        return []
+    noted = notes.of_messages(each.id for each in earlier).values()
+    if any(note.type is NoteType.ROUTE for each in noted for note in each):
         return []
     better = route(home, message.text).suggestion
     if chat.picked and not earlier:

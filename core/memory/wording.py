@@ -38,9 +38,11 @@ def describe(text: str, said: date, encoder: Encoder, kind: str = "") -> Wording
 
 def describe_edit(card: Card, text: str, encoder: Encoder) -> Wording:
     """New words for a rule are still a rule, though they may not read like one alone."""
-    wording = describe(text, clock.today(), encoder)
-    stays = card.origin == "learned" or card.kind == "rule" or (wording.kind == "fact" and card.kind != "deadline")
-    return describe(text, clock.today(), encoder, card.kind) if stays else wording
+    if card.origin != "learned" and card.kind != "rule":
+        wording = describe(text, clock.today(), encoder)
+        if wording.kind != "fact" or card.kind in ("fact", "deadline"):
+            return wording
+    return describe(text, clock.today(), encoder, card.kind)
 
 
 def vectors(text: str, encoder: Encoder) -> bytes:

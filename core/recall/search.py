@@ -67,8 +67,13 @@ def search(
     ]
 
 
+def closeness(similarity: float, coverage: float) -> float:
+    """Meaning and words as one figure which, unlike a score, can be held against a fixed line."""
+    return similarity + 0.4 * coverage
+
+
 def _is_relevant(similarity: float, coverage: float) -> bool:
-    return bool(similarity + 0.4 * coverage >= 0.32)
+    return bool(closeness(similarity, coverage) >= 0.32)
 
 
 def _ends(text: str) -> str:
