@@ -7,7 +7,7 @@ from pathlib import Path
 
 from learners.clauses import Span
 
-STARTERS = Path(__file__).parent.parent / "starters"
+STARTERS = Path(__file__).parents[2] / "assets" / "training"
 _MARK = re.compile(r"\{([a-z_,]+)\|([^{}]*)\}")
 
 
