@@ -2,10 +2,13 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test bench starters
+.PHONY: run check test bench starters
 
 run: $(VENV)/.app
 	@$(BIN)/heedful $(ARGS)
+
+check: $(VENV)/.dev
+	$(BIN)/pytest --quiet tests/unit $(ARGS)
 
 test: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -19,7 +22,7 @@ bench: $(VENV)/.dev
 
 starters: $(VENV)/.app
 	$(BIN)/heedful setup --yes --encoder-only
-	$(BIN)/python -m learners.training "$$($(BIN)/python -c 'from core import paths; print(paths.encoder_folder())')" $(ARGS)
+	$(BIN)/python -m learners.training "$$($(BIN)/python -c 'from core.base import paths; print(paths.encoder_folder())')" $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Heedful needs Python 3.11 or later. Name one: make run PYTHON=python3.12")'

@@ -5,19 +5,13 @@ from unittest import mock
 import pytest
 from hypothesis import settings
 
-from tests.support.cli import Cli, run_program
+from tests.support.cli import Cli
 from tests.support.real import apart
 from tests.support.server import ScriptedServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.register_profile("fuzz", max_examples=10_000, deadline=None, database=None)
 settings.load_profile("fuzz" if os.environ.get("FUZZ") else "seeded")
-
-
-@pytest.fixture(scope="session", autouse=True)
-def encoder_downloaded(tmp_path_factory):
-    done = run_program("setup", "--yes", "--encoder-only", env={"HEEDFUL_HOME": str(tmp_path_factory.mktemp("setup"))})
-    assert done.returncode == 0, done.stderr
 
 
 @pytest.fixture(autouse=True)

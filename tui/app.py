@@ -13,14 +13,14 @@ from textual.notifications import SeverityLevel
 from textual.screen import ModalScreen, Screen
 from textual.worker import Worker
 
-from core.chat.model import Chat
-from core.faults import explain
+from core.base.logs import report
+from core.base.text import printable
 from core.home import Home
-from core.logs import report
+from core.store.chats.model import Chat
 from core.store.database import STORE_ERRORS, revision
-from core.text import printable
+from core.store.faults import explain
 from tui import commands
-from tui.floods import Floodgate
+from tui.paste_burst import BurstCatcher
 from tui.screens.broken_settings import BrokenSettings
 from tui.screens.chat.screen import ChatScreen
 from tui.theme import THEMES
@@ -47,10 +47,10 @@ class HeedfulApp(App[None]):
         chosen = home.settings.get("theme")
         self.theme = chosen if chosen in self.available_themes else THEMES[0].name
         self.animation_level = "none"
-        self._floodgate = Floodgate(self)
+        self._burst_catcher = BurstCatcher(self)
 
     async def on_event(self, event: events.Event) -> None:
-        if self._floodgate.holds(event):
+        if self._burst_catcher.holds(event):
             return
         is_input = isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded
         if not (is_input and self._finds_settings_broken()):
@@ -129,8 +129,8 @@ class HeedfulApp(App[None]):
 
     def perform(self, command: commands.Command, argument: str = "") -> None:
         self.back_to_chat()
-        owner = self.chat_screen.deeds
-        getattr(owner, command.action)(*[argument] * bool(command.argument and argument))
+        owner = self.chat_screen.chat_actions
+        getattr(owner, command.action)(*([argument] if command.argument and argument else []))
 
     def action_help(self) -> None:
         from tui.screens.help import HelpScreen

@@ -5,12 +5,11 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
+from core.base.logs import report
 from core.exchange import mirrors
-from core.faults import explain
-from core.logs import report
-from core.quiet import queue
-from core.quiet.worker import Worker
-from core.store import backups
+from core.jobs.worker import Worker
+from core.store import backups, mirrored, queue
+from core.store.faults import explain
 
 if TYPE_CHECKING:
     from tui.app import HeedfulApp
@@ -40,13 +39,16 @@ class Background:
             )  # a large folder is looked at less often
 
     async def _sync(self) -> None:
-        if mirrors.any_mirror():
+        if mirrored.all_mirrors():
             synced = await self.home.call(mirrors.sync, self.home)
             for problem in synced.problems:
                 self._warn_once(problem)
             if synced.changes:
                 self.app.tell(
-                    "\n".join(synced.changes[:3] + [f"…and {len(synced.changes) - 3} more"] * (len(synced.changes) > 3))
+                    "\n".join(
+                        synced.changes[:3]
+                        + ([f"…and {len(synced.changes) - 3} more"] if len(synced.changes) > 3 else [])
+                    )
                 )
 
     async def _work(self) -> None:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 class Command:
     name: str
     title: str
-    action: str  # a method of the chat's Deeds; empty for those that the turn itself carries out
+    action: str  # a method of the chat's ChatActions; empty for those that the turn itself carries out
     argument: str = ""
     needs_messages: bool = False
 

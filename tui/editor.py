@@ -9,8 +9,8 @@ from typing import Any
 
 from textual.app import App, SuspendNotSupported
 
-from core.errors import HeedfulError
-from core.files import decode
+from core.base.errors import HeedfulError
+from core.base.files import decode
 
 
 def edit_outside(app: App[Any], text: str) -> str:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from core import worlds
-from core.chat.model import Chat
-from core.errors import HeedfulError
+from core.base.errors import HeedfulError
 from core.home import Home
+from core.store import worlds
+from core.store.chats.model import Chat
 from tui.app import HeedfulApp
 
 
@@ -20,7 +20,7 @@ def launch(world_names: Sequence[str], model: str, *, demo: bool = False) -> Non
         if problem := home.settings.problem():
             raise HeedfulError(problem)
         if demo:
-            from core.demo import furnish
+            from core.upkeep.demo import furnish
 
             print("Making sample Worlds…", file=sys.stderr)
             furnish(home)

@@ -20,7 +20,7 @@ from rich.theme import Theme
 from textual.color import Color
 from textual.strip import Strip
 
-from core.text import printable
+from core.base.text import printable
 
 _NARROWEST_COLUMN = 9
 _LARGEST_BLOCK = 10_000  # characters; a larger table or list takes seconds to set
@@ -57,7 +57,7 @@ class _Table(markdown.TableElement):
         rows = [[cell.content for cell in row.cells] for row in (self.body.rows if self.body else [])]
         if len(names) * _NARROWEST_COLUMN > options.max_width and rows:
             for number, row in enumerate(rows):
-                yield from [Text()] * bool(number)
+                yield from ([Text()] if number else [])
                 yield from (Text.assemble((f"{name}: ", "muted"), cell) for name, cell in zip(names, row, strict=False))
             return
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, border_style="muted", header_style="bold")

@@ -1,13 +1,13 @@
 """How notes and memories are put into words, the same in the app and on the command line."""
 
-import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from core import clock
-from core.chat.notes import Note, NoteType
-from core.memory.model import Card, State
-from core.text import counted, one_line
+from core.base import clock
+from core.base.errors import NoModelError
+from core.base.text import counted, one_line
+from core.store.chats.notes import Note, NoteType
+from core.store.memories.model import Card, Cause, State
 
 if TYPE_CHECKING:
     from core.exchange.importing import Tally
@@ -53,15 +53,14 @@ def marks(card: Card) -> list[str]:
     return [
         card.kind,
         *due * (card.state is not State.SET_ASIDE),
-        *["pinned"] * card.pinned,
-        *["local only"] * card.local_only,
+        *(["pinned"] if card.pinned else []),
+        *(["local only"] if card.local_only else []),
     ]
 
 
-def in_the_app(error: Exception, instead: str) -> str:
-    """An error that names the set-up command, with the app's own way to do the same."""
-    capital = instead[0].upper() + instead[1:]
-    return re.sub(r"([Rr])un `heedful setup[^`]*`", lambda match: capital if match[1] == "R" else instead, str(error))
+def in_the_app(error: Exception, set_up: str) -> str:
+    """With the app's own way to set up a model, in place of the command."""
+    return error.advising(set_up) if isinstance(error, NoModelError) else str(error)
 
 
 def imported(tally: "Tally") -> str:
@@ -111,8 +110,8 @@ def describe(note: Note, *, turns_on_about_you: bool = False) -> Phrase:
 
 def _receipt(note: Note, card: Card, text: str) -> Phrase:
     if card.state is State.SET_ASIDE:
-        reason = card.placements[0].reason if card.placements else ""
-        return Phrase(f"{reason}:" if reason in ("Undone", "Replaced") else "Set aside:", text)
+        cause = card.placements[0].cause if card.placements else Cause.OTHER
+        return Phrase({Cause.UNDONE: "Undone:", Cause.REPLACED: "Replaced:"}.get(cause, "Set aside:"), text)
     if card.state is State.REVIEW:
         return Phrase("Sent to Review:", text, f"in {where(card, State.REVIEW)}")
     lead = {NoteType.KNOWN: "Already remembered:", NoteType.LEARNED: "Learned from how you work:"}.get(

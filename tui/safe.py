@@ -2,7 +2,7 @@
 
 from textual.content import Content
 
-from core.text import one_line, printable
+from core.base.text import one_line, printable
 
 MUTED = "$text-muted"
 

@@ -3,10 +3,10 @@
 import re
 from datetime import datetime
 
-from core.capture import dates
 from core.capture.candidates import Candidate, finished
-from core.memory.model import Card
-from learners.clauses import Span
+from core.memory import dates
+from core.store.memories.model import Card
+from learners.pretrained.clauses import Span
 
 _AMENDS = re.compile(
     r"(?:(?:sorry|oops|no|wait|actually|correction)\W+)*(?:i meant?|make that|(?:that|it) should be|should be)\W+(?:on |at )?(.{1,30}?)\W*$",

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from core.capture import dates
-from core.secrets import find_secrets, has_secret, is_masked
-from learners import facts
-from learners.clauses import MAX_SENTENCES, Clause, Cutter, Span, sentence_spans
-from learners.encoder import Encoder
-from learners.stopwords import COMMON
+from core.base.secrets import find_secrets, has_secret, is_masked
+from core.memory import dates
+from learners.encoders.encoder import Encoder
+from learners.pretrained import facts
+from learners.pretrained.clauses import MAX_SENTENCES, Clause, Cutter, Span, sentence_spans
+from learners.text.calendar_words import is_date_word
+from learners.text.stopwords import COMMON
 
 FLOOR = 0.08
 _LEAD_IN = re.compile(
@@ -173,9 +174,7 @@ def resolved(before: str, candidate: Candidate) -> Candidate:
 def _antecedent(before: str, statement: str, *, subject: bool = False) -> str:
     pointer = re.split(r"\W", statement.lower())[0]
     before = before.rstrip(" ,(—-")
-    names = [
-        match for match in _NAME.finditer(before) if match[0].lower() not in COMMON and not dates.is_date_word(match[0])
-    ]
+    names = [match for match in _NAME.finditer(before) if match[0].lower() not in COMMON and not is_date_word(match[0])]
     # "Our CFO", "in Leeds" and "at Acme" are not who "she" is.
     people = [
         match

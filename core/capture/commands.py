@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from learners.clauses import Span, sentence_spans
+from learners.pretrained.clauses import Span, sentence_spans
 
 _POLITE = (
     r"(?:(?:please|pls|plz|hey|ok|okay|oh|also|and|just|now|actually|btw|(?P<asks>can|could|would|will) you)[,\s]+)*"

@@ -3,27 +3,29 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from core import worlds
+from core.base.text import fold
 from core.capture import policy
 from core.capture.candidates import Candidate
-from core.capture.matching import Match, match
 from core.capture.policy import Action, Case
-from core.chat import chats, notes
-from core.chat.model import Chat, Message
-from core.chat.notes import Note, NoteType
 from core.home import Home
 from core.learning import kept
-from core.memory import actions, cards, writer
-from core.memory.model import NAMES_WHO, Card, Draft, Evidence, State
-from core.memory.reader import Reader, among, reader_for
+from core.memory.matching import meet
+from core.memory.reconcile import Outcome
 from core.memory.wording import describe
-from core.quiet import queue
-from core.text import fold
+from core.store import queue, worlds
+from core.store.chats import chats, notes
+from core.store.chats.model import Chat, Message
+from core.store.chats.notes import Note, NoteType
+from core.store.memories import cards, writer
+from core.store.memories.model import Card, Draft, Evidence, Moment, Role, State
+from core.store.memories.reader import Reader, among, reader_for
+
+LEANS_ON = "Said just before, naming who or what is meant"
 
 
 def with_naming(evidence: Evidence, naming: str) -> tuple[Evidence, ...]:
     """A name that was put in for "she" needs its own words as support."""
-    return (evidence, replace(evidence, quote=naming, source=NAMES_WHO)) if naming else (evidence,)
+    return (evidence, replace(evidence, quote=naming, source=LEANS_ON, role=Role.CONTEXT)) if naming else (evidence,)
 
 
 @dataclass
@@ -42,6 +44,10 @@ class Filing:
         """Those that it may change. A parent World is only read."""
         return tuple(id for id in self.reader.scopes if id in (*self.chat.world_ids, worlds.ABOUT_YOU))
 
+    @property
+    def moment(self) -> Moment:
+        return self.message.created_at, self.message.id
+
     def evidence(self, quote: str) -> Evidence:
         return Evidence(quote, chats.source_name(self.chat), self.message.created_at, self.message.id)
 
@@ -51,14 +57,14 @@ class Filing:
         ids = [note.memory.id for note in noted if note.memory]
         return among(self.reader, ids) if ids else []
 
-    def file(self, candidate: Candidate, found: Match | None = None) -> list[Note]:
+    def file(self, candidate: Candidate, found: Outcome | None = None) -> list[Note]:
         if any(fold(card.text) == fold(candidate.text) for card in cards.many(self.made)):
             return []
-        found = found or match(self.home.index, self.reader, candidate.text, self.made)
+        found = found or meet(self.home, self.reader, candidate.text, self.moment, self.made)
         if found.repeats:
             return self._repeat(candidate, found.repeats)
         own = self.own_scopes
-        replaces = tuple(card for card in found.replaces if set(card.scope_ids(State.MEMORY)) & set(own))
+        replaces = tuple(card for card in found.clashes if set(card.scope_ids(State.MEMORY)) & set(own))
         about_you_open = worlds.ABOUT_YOU in own
         # What holds in every World is not retired unasked by something said of one.
         takes_personal = any(worlds.ABOUT_YOU in card.scope_ids(State.MEMORY) for card in replaces) and about_you_open
@@ -67,18 +73,20 @@ class Filing:
             [worlds.ABOUT_YOU] if personal and about_you_open else [id for id in own if id != worlds.ABOUT_YOU]
         )
         if not targets:
-            return [Note(NoteType.NOTICE, "Not remembered: this chat's World is archived.")] * candidate.explicit
+            return (
+                [Note(NoteType.NOTICE, "Not remembered: this chat's World is archived.")] if candidate.explicit else []
+            )
         case = Case(
             confidence=candidate.confidence,
-            wanted=kept.wanted(self.home, candidate),
+            wanted=kept.wanted(self.home, candidate.text, candidate.kind, candidate.confidence),
             explicit=candidate.explicit,
             clear=candidate.clear,
             is_rule=candidate.kind == "rule",
             personal=candidate.personal,
             about_you_open=about_you_open,
             replaces=bool(replaces),
-            replaces_surely=found.sure and personal == candidate.personal and not any(map(self._is_newer, replaces)),
-            replaces_approved=any(card.approved for card in replaces),
+            replaces_surely=found.sure and personal == candidate.personal and not found.newer,
+            replaces_approved=Outcome(replaces=replaces).needs_approval,
             review_first=all(world.review_first for world in targets),
         )
         verdict = policy.decide(case)
@@ -103,10 +111,6 @@ class Filing:
             ]
         return [self._store(candidate, targets, found)]
 
-    def _is_newer(self, card: Card) -> bool:
-        """An edited or back-dated message must not overwrite, unasked, what was said after it."""
-        return cards.first_said(card.id) > (self.message.created_at, self.message.id)
-
     def _repeat(self, candidate: Candidate, card: Card) -> list[Note]:
         is_slight = len(candidate.text.split()) < 3  # "Priya called" shares all its names with any memory of her
         if candidate.confidence < policy.ASK_FROM / (1 if is_slight else 3) and not candidate.explicit:
@@ -116,22 +120,23 @@ class Filing:
             writer.approve(card.id)
         return [Note(NoteType.KNOWN, card.text, candidate.quote, card)]
 
-    def _store(self, candidate: Candidate, targets: list[worlds.World], found: Match) -> Note:
+    def _store(self, candidate: Candidate, targets: list[worlds.World], found: Outcome) -> Note:
         waits = {world.id: world.review_first and not candidate.explicit for world in targets}
         states = {id: State.REVIEW if wait else State.MEMORY for id, wait in waits.items()}
-        if all(waits.values()) and (waiting := actions.stored_copy(candidate.text, list(states), [State.REVIEW])):
+        if all(waits.values()) and (waiting := cards.stored_copy(candidate.text, list(states), [State.REVIEW])):
             writer.add_evidence(waiting, self.evidence(candidate.quote))
             return Note(NoteType.REVIEW, candidate.text, candidate.quote, cards.get(waiting))
         wording = describe(candidate.text, self.message.created_at.date(), self.home.encoder, candidate.kind)
         explicit, support = candidate.explicit, with_naming(self.evidence(candidate.quote), candidate.naming)
-        draft = Draft(wording, "said", support, explicit, not explicit, promise=candidate.confidence)
+        draft = Draft(wording, "said", support, explicit, not explicit, confidence=candidate.confidence)
         outdated = [card.id for card in found.replaces] if found.sure else []
         id = writer.create(draft, states, outdated)
         self.made.append(id)
         if not explicit:
             queue.add("tidy", id)
         if (
-            explicit and kept.wanted(self.home, candidate) < policy.REMEMBER_FROM
+            explicit
+            and kept.wanted(self.home, candidate.text, candidate.kind, candidate.confidence) < policy.REMEMBER_FROM
         ):  # it would not have been remembered unasked
             kept.teach_about_memory(self.home, cards.get(id), kept=True)
         if states.get(worlds.ABOUT_YOU) is State.MEMORY:

@@ -4,22 +4,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from core import limits
+from core.base import limits
+from core.base.secrets import MASK, find_secrets, has_secret, mask
+from core.base.text import one_line
 from core.capture import pasted, requests
 from core.capture.amendments import amended
 from core.capture.candidates import Candidate, find_candidates, find_in_long_text
 from core.capture.commands import Command, find_commands
 from core.capture.filing import Filing
-from core.capture.matching import Match
-from core.chat import notes
-from core.chat.conversation import Conversation
-from core.chat.model import Message
-from core.chat.notes import Note, NoteType
 from core.home import Home
 from core.learning import corrections
-from core.secrets import MASK, find_secrets, has_secret, mask
-from core.text import one_line
-from learners.clauses import Cutter, sentence_spans
+from core.memory.matching import rival
+from core.memory.reconcile import reconcile
+from core.store.chats import notes
+from core.store.chats.conversation import Conversation
+from core.store.chats.model import Message
+from core.store.chats.notes import Note, NoteType
+from learners.pretrained.clauses import Cutter, sentence_spans
 
 _PASTE_SAMPLE = 1200
 _SHORT = 500
@@ -76,14 +77,25 @@ def _read_own_words(filing: Filing, conversation: Conversation, text: str) -> li
     previous = conversation.last("user", before=message.id) if clauses else None
     just_said = filing.just_said(previous) if home.settings.is_on("remember") and len(text) < 80 else []
     if amendment := amended(text, just_said, message.created_at):
-        return filing.file(amendment[0], Match(replaces=(amendment[1],)))
+        return filing.file(amendment[0], reconcile(filing.moment, [rival(amendment[1], sure=False)]))
     candidates = find_candidates(
         text, clauses, message.created_at.date(), home.encoder, mask(previous.text[-600:]) if previous else ""
     )
-    noticed = corrections.recognise(home, conversation, message, text, clauses, candidates)
+    noticed = corrections.recognise(
+        home,
+        conversation,
+        message,
+        text,
+        clauses,
+        {c.span: c.confidence for c in candidates if c.kind not in ("rule", "preference")},
+    )
     found = corrections.count(home, conversation, message, noticed)
     if home.settings.is_on("remember"):
-        facts = [c for c in candidates if not corrections.covers(noticed, c) and c.quote in message.text]
+        facts = [
+            c
+            for c in candidates
+            if not corrections.covers(noticed, c.kind, c.quote, c.span) and c.quote in message.text
+        ]
         home.encoder.read_ahead(fact.text for fact in facts)
         found += [note for fact in facts for note in filing.file(fact)]
     return sorted(found, key=lambda note: note.type is NoteType.CORRECTION)

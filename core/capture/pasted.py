@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from core.secrets import cover
+from core.base.secrets import cover
 
 LONG_MESSAGE = 1500
 _SHORT_PARAGRAPH = 400

@@ -2,21 +2,23 @@
 
 from enum import StrEnum
 
-from core import worlds
+from core.base.errors import HeedfulError, NotFoundError
+from core.base.settings import Settings
 from core.capture.filing import with_naming
 from core.capture.policy import Reason
-from core.chat import chats, notes
-from core.chat.conversation import Conversation
-from core.chat.model import Chat
-from core.chat.notes import Note, NoteType
-from core.errors import HeedfulError, NotFoundError
 from core.home import Home
 from core.learning import kept
-from core.memory import actions, cards, writer
-from core.memory.model import Card, Draft, Evidence, State
+from core.memory.matching import rival
+from core.memory.reconcile import reconcile
 from core.memory.wording import describe
-from core.settings import Settings
+from core.store import worlds
+from core.store.chats import chats, notes
+from core.store.chats.conversation import Conversation
+from core.store.chats.model import Chat
+from core.store.chats.notes import Note, NoteType
 from core.store.database import transaction
+from core.store.memories import cards, writer
+from core.store.memories.model import Card, Draft, Evidence, State
 
 
 class Answer(StrEnum):
@@ -54,7 +56,7 @@ def decide(home: Home, question_id: int, answer: Answer) -> Card | None:
                 "said",
                 with_naming(evidence, note.data.get("naming", "")),
                 approved=True,
-                promise=note.data["confidence"],
+                confidence=note.data["confidence"],
             )
             card = _remember(home.settings, chat, note, draft, replacing=answer is Answer.REMEMBER)
     # Turning down a replacement, or About you, says nothing about which facts are wanted.
@@ -67,20 +69,23 @@ def _remember(settings: Settings, chat: Chat, note: Note, draft: Draft, *, repla
     switches_on = turns_on_about_you(settings, chat, note)
     about_you = [worlds.ABOUT_YOU] if chat.personal and (switches_on or settings.is_on("personal")) else []
     scopes = about_you if note.data["personal"] and about_you else list(chat.world_ids)
-    old = [card.id for card in note.linked] if replacing else []
-    since = [newer for id in old for newer in cards.history(id).replaced_by]  # it may have changed since it was asked
-    later = [
-        card
-        for card in since
-        if card.state is State.MEMORY and (cards.evidence(card.id)[0].message_id or 0) > note.message_id
+    asked_about = note.linked if replacing else ()
+    # Each may have been replaced since the question was asked.
+    since = [
+        rival(newer)
+        for card in asked_about
+        for newer in cards.history(card.id).replaced_by
+        if newer.state is State.MEMORY
     ]
-    old += [card.id for card in since if card not in later]
-    id = actions.keep(draft, scopes)
-    writer.outdate(id, [other for other in old if other != id], [*chat.world_ids, *about_you])
+    found = reconcile((draft.evidence[0].at, note.message_id), since)
+    id = writer.keep(draft, scopes)
+    writer.outdate(
+        id, [card.id for card in (*asked_about, *found.replaces) if card.id != id], [*chat.world_ids, *about_you]
+    )
     notes.close(note.id, id)
     notes.link(note.id, cards.replaced_by(id))
-    if later:  # it was said before what now stands
-        writer.outdate(later[-1].id, [id], scopes)
+    if found.newer:
+        writer.outdate(found.newer[-1].id, [id], scopes)
     if switches_on:
         settings.set("personal", "on")
     return cards.get(id)

@@ -2,27 +2,26 @@
 
 from dataclasses import replace
 
-from core import limits
+from core.base import limits
+from core.base.errors import RefusedError
+from core.base.secrets import MASK, find_secrets, mask
 from core.capture import pasted
 from core.capture.candidates import Candidate, find_candidates, finished, resolved
 from core.capture.commands import Command
 from core.capture.filing import Filing
 from core.capture.policy import REMEMBER_FROM
-from core.chat.conversation import Conversation
-from core.chat.notes import Note, NoteType
-from core.errors import RefusedError
-from core.memory import cards, reader, writer
-from core.memory.model import Draft, State
-from core.memory.reader import Reader
 from core.memory.wording import check, describe
-from core.recall import keywords
 from core.recall.search import closeness, search
-from core.secrets import MASK, find_secrets, mask
-from core.store.tables import MemoryRow, MessageRow
-from learners import facts
-from learners.clauses import Cutter, Span, sentence_spans
+from core.store import keywords
+from core.store.chats import messages
+from core.store.chats.conversation import Conversation
+from core.store.chats.notes import Note, NoteType
+from core.store.memories import cards, reader, writer
+from core.store.memories.model import Cause, Draft, State
+from core.store.memories.reader import Reader
+from learners.pretrained import facts
+from learners.pretrained.clauses import Cutter, Span, sentence_spans
 
-FORGOTTEN = "You asked to forget it"
 OUTCOME = "An outcome of a Scenario"
 _LISTED = 8
 _ABOUT_ME = ("me", "myself")
@@ -112,12 +111,12 @@ def _without_request(filing: Filing, text: str) -> str:
 
 def _forget(filing: Filing, command: Command) -> list[Note]:
     subject, own = command.subject.of(filing.message.text), filing.own_scopes
-    MessageRow.update(withheld=True).where(MessageRow.id == filing.message.id).execute()  # it repeats what is to go
+    messages.withhold(filing.message.id)  # it repeats what is to go
     hits = search(filing.home.index, Reader(own), subject, _LISTED)
     strong = [hit.id for hit in hits if hit.coverage >= 0.99 or (hit.similarity >= 0.8 and hit.coverage >= 0.5)]
     quote = mask(command.span.of(filing.message.text))[:500]
     if len(strong) == 1 and command.certain:
-        writer.set_aside(strong[0], own, FORGOTTEN)
+        writer.set_aside(strong[0], own, cause=Cause.FORGOTTEN)
         card = cards.get(strong[0])
         return [Note(NoteType.SET_ASIDE, card.text, quote, card, reason="forgotten")]
     near = [hit.id for hit in hits if closeness(hit.similarity, hit.coverage) >= 0.5 and command.certain]
@@ -140,5 +139,5 @@ def _recall(filing: Filing, command: Command) -> list[Note]:
     if subject and subject.lower() not in _ABOUT_ME:
         found = cards.many(hit.id for hit in search(filing.home.index, filing.reader, subject, _LISTED) if hit.relevant)
     else:
-        found = reader.read(filing.reader, order=[MemoryRow.id.desc()], limit=_LISTED)
+        found = reader.newest(filing.reader, _LISTED)
     return [Note(NoteType.RECALLED, linked=tuple(found))] if found or command.certain else []

@@ -1,43 +1,39 @@
 """Files facts from other people's or older text in Review, where they wait for the user."""
 
+import sys
 from collections.abc import Sequence
 
 from core.capture.candidates import Candidate
 from core.capture.filing import with_naming
-from core.capture.matching import match
 from core.home import Home
-from core.memory import actions, writer
-from core.memory.model import Draft, Evidence, State
-from core.memory.reader import Reader
+from core.memory.matching import meet
 from core.memory.wording import describe
+from core.store.memories import cards, writer
+from core.store.memories.model import Draft, Evidence, State
+from core.store.memories.reader import Reader
 
 LATER = "A later statement replaces it"
 
 
 def suggest(home: Home, candidate: Candidate, scopes: Sequence[int], origin: str, evidence: Evidence) -> int | None:
     """The new card, or None if these scopes already hold it in some state."""
-    if actions.stored_copy(candidate.text, scopes, list(State)):
+    if cards.stored_copy(candidate.text, scopes, list(State)):
         return None
     wording = describe(candidate.text, evidence.at.date(), home.encoder, candidate.kind)
-    found = match(home.index, Reader(tuple(scopes)), candidate.text)
-    if found.repeats:
+    said = evidence.at, evidence.message_id or sys.maxsize
+    in_memory = meet(home, Reader(tuple(scopes)), candidate.text, said)
+    if in_memory.repeats:
         return None
-    rivals = match(home.index, Reader(tuple(scopes), state=State.REVIEW), candidate.text)
-    if rivals.repeats:
-        writer.add_evidence(rivals.repeats.id, evidence)
+    in_review = meet(home, Reader(tuple(scopes), state=State.REVIEW), candidate.text, said)
+    if in_review.repeats:
+        writer.add_evidence(in_review.repeats.id, evidence)
         return None
-    # Of two suggestions, only the later reaches Review. An old statement does not outdate what was said after it.
-    earlier = [
-        card.id
-        for card in rivals.replaces
-        if rivals.sure and card.created_at < evidence.at and origin == card.origin != "filed"
-    ]
-    is_stale = any(other.sure and card.created_at > evidence.at for other in (rivals, found) for card in other.replaces)
-    outdated = [card.id for card in found.replaces if card.created_at <= evidence.at]
-    draft = Draft(wording, origin, with_naming(evidence, candidate.naming), promise=candidate.confidence)
-    if is_stale:
+    draft = Draft(wording, origin, with_naming(evidence, candidate.naming), confidence=candidate.confidence)
+    if any(found.sure and found.newer for found in (in_memory, in_review)):
         writer.create(draft, dict.fromkeys(scopes, State.SET_ASIDE), reason=LATER)
         return None
-    for id in earlier:
-        writer.set_aside(id, scopes, LATER)
-    return writer.create(draft, dict.fromkeys(scopes, State.REVIEW), outdated)
+    # Of two suggestions from one source, only the later reaches Review.
+    for card in in_review.replaces if in_review.sure else ():
+        if card.created_at < evidence.at and origin == card.origin != "filed":
+            writer.set_aside(card.id, scopes, LATER)
+    return writer.create(draft, dict.fromkeys(scopes, State.REVIEW), [card.id for card in in_memory.replaces])

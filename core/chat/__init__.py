@@ -1,1 +1,1 @@
-"""Chats, their messages and the turn."""
+"""The turn, and all else that happens in an open chat."""

@@ -6,20 +6,21 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 
-from core.chat import notes
-from core.chat.conversation import Conversation
+from core.base.errors import ModelError
+from core.base.text import storable
+from core.chat import consent
 from core.chat.events import Answered, Asked, Event, Failed, Streamed
-from core.chat.model import Message
-from core.chat.notes import Note, NoteType
 from core.context.builder import Context, build, readable
-from core.errors import ModelError
 from core.home import Home
-from core.memory.model import Card
-from core.models.provider import ModelFacts
-from core.recall.passages import earlier_passages
+from core.llm.provider import ModelFacts
+from core.store.chats import notes
+from core.store.chats.conversation import Conversation
+from core.store.chats.model import Message
+from core.store.chats.notes import Note, NoteType
+from core.store.chats.passages import earlier_passages
 from core.store.database import transaction
-from core.text import storable
-from learners.requests import request_type
+from core.store.memories.model import Card
+from learners.pretrained.requests import request_type
 
 _SAVE_EVERY_SECONDS = 2
 
@@ -33,6 +34,10 @@ async def answer(
     except ModelError as error:
         yield Failed(error, memories=await home.call(_matching, home, conversation, message))
         return
+    if question := consent.needed(home.settings, model):
+        yield question
+        if not await home.call(consent.may_send, home.settings, question):
+            return
     asked = await home.call(_prepare, home, conversation, message, model)
     if asked.context.problem:
         yield Failed(ModelError(asked.context.problem))

@@ -3,11 +3,11 @@
 import base64
 from pathlib import Path
 
-from core import limits
-from core.chat.model import Attachment
-from core.errors import HeedfulError
-from core.files import decode
-from core.text import one_line, storable
+from core.base import limits
+from core.base.errors import HeedfulError
+from core.base.files import decode
+from core.base.text import one_line, storable
+from core.store.chats.model import Attachment
 
 _IMAGE_MARKS = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a")
 

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from core import clock
-from core.chat import notes, turn
-from core.chat.conversation import Conversation, converse
+from core.base import clock
+from core.base.errors import HeedfulError
+from core.chat import turn
 from core.chat.events import Heard
-from core.errors import HeedfulError
 from core.home import Home
+from core.store.chats import messages, notes
+from core.store.chats.conversation import Conversation, converse
 from core.store.database import transaction
-from core.store.tables import CorrectionRow, EvidenceRow, ExampleRow, LessonRow, MessageRow, NoteRow, UsageRow
 
 
 def rewind(conversation: Conversation) -> Heard:
@@ -36,21 +36,18 @@ def _hand_over(source: Conversation, target: Conversation, ids: list[int]) -> No
     """Order is by id, so each message takes a new one, and all that hangs from it follows."""
     for id in ids:
         moved = target.add(source.message(id)).id
-        MessageRow.update(withheld=MessageRow.get_by_id(id).withheld).where(MessageRow.id == moved).execute()
-        for table in (EvidenceRow, NoteRow, UsageRow, CorrectionRow, ExampleRow, LessonRow):
-            table.update(message_id=moved).where(table.message_id == id).execute()
-        CorrectionRow.update(answer_id=moved).where(CorrectionRow.answer_id == id).execute()
+        messages.hand_over(id, moved)
         notes.clear(moved, notes.NoteType.DRAFT)  # it names its answer by id
 
 
 def fork(conversation: Conversation, up_to: int | None = None, title: str = "") -> Conversation:
     """A new chat with copies of the messages, which contribute nothing again."""
     chat = conversation.chat
-    messages = conversation.messages(before=None if up_to is None else up_to + 1)
-    if not messages:
+    said = conversation.messages(before=None if up_to is None else up_to + 1)
+    if not said:
         raise HeedfulError("There is nothing to fork yet.")
     twin = converse(replace(chat, id=None, title=title or f"{chat.title} (fork)", draft="", picked=False))
     with transaction():
-        twin.add_all([replace(message, copied=True) for message in messages])
+        twin.add_all([replace(message, copied=True) for message in said])
         twin.change(updated_at=clock.now())
     return twin

@@ -1,15 +1,13 @@
 """What happens during a turn, in order."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from core.chat.model import Message
-from core.chat.notes import Note
-from core.errors import ModelError
-from core.memory.model import Card
-
-if TYPE_CHECKING:
-    from core.context.builder import Context
+from core.base.errors import ModelError
+from core.chat.consent import Consent
+from core.context.builder import Context
+from core.store.chats.model import Message
+from core.store.chats.notes import Note
+from core.store.memories.model import Card
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class Heard:
 
 @dataclass(frozen=True)
 class Asked:
-    context: "Context"
+    context: Context
     offers: tuple[Note, ...] = ()
 
 
@@ -43,4 +41,4 @@ class Failed:
     memories: tuple[Card, ...] = ()  # what a model would have been given, to show in its place
 
 
-Event = Heard | Asked | Streamed | Answered | Failed
+Event = Heard | Consent | Asked | Streamed | Answered | Failed

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from core.chat import notes
-from core.chat.conversation import Conversation
-from core.chat.notes import NoteType
-from core.secrets import MASK, mask, secrets_in
+from core.base.secrets import MASK, mask, secrets_in
+from core.store.chats import notes
+from core.store.chats.conversation import Conversation
+from core.store.chats.notes import NoteType
 from core.store.database import scrub, transaction
 
 

@@ -2,24 +2,26 @@
 
 from dataclasses import replace
 
-from core import clock, worlds
+from core.base import clock
+from core.base.errors import HeedfulError
+from core.base.text import counted
 from core.capture.observer import pasted_facts
-from core.capture.requests import FORGOTTEN, OUTCOME, draft_from
+from core.capture.requests import OUTCOME, draft_from
 from core.capture.suggesting import suggest
-from core.chat import chats, moving, notes
-from core.chat.conversation import Conversation
-from core.chat.model import Attachment
-from core.chat.notes import Note, NoteType
-from core.errors import HeedfulError
+from core.chat import moving
 from core.home import Home
 from core.learning import routing
-from core.memory import actions, cards, writer
-from core.memory.model import Draft, Evidence, State
-from core.memory.reader import reader_for
 from core.memory.wording import describe
-from core.recall.passages import Passage, passages_of
+from core.store import worlds
+from core.store.chats import chats, notes
+from core.store.chats.conversation import Conversation
+from core.store.chats.model import Attachment
+from core.store.chats.notes import Note, NoteType
+from core.store.chats.passages import Passage, passages_of
 from core.store.database import transaction
-from core.text import counted
+from core.store.memories import cards, writer
+from core.store.memories.model import Cause, Draft, Evidence, State
+from core.store.memories.reader import reader_for
 
 
 def decline(home: Home, conversation: Conversation, note: Note) -> None:
@@ -61,7 +63,7 @@ def add_passages(home: Home, conversation: Conversation, note: Note, *, remote: 
 
 def forget_one(note: Note, memory_id: int, conversation: Conversation) -> None:
     with transaction():
-        writer.set_aside(memory_id, [*conversation.chat.world_ids, worlds.ABOUT_YOU], FORGOTTEN)
+        writer.set_aside(memory_id, [*conversation.chat.world_ids, worlds.ABOUT_YOU], cause=Cause.FORGOTTEN)
         notes.remove(note.id)
         card = cards.get(memory_id)
         notes.store(note.message_id, [Note(NoteType.SET_ASIDE, card.text, note.quote, card, reason="forgotten")])
@@ -88,7 +90,7 @@ def remember_from_chat(home: Home, conversation: Conversation, message_id: int, 
         id = (
             writer.create(draft, dict.fromkeys(chat.world_ids, State.SET_ASIDE), reason=OUTCOME)
             if chat.scenario
-            else actions.keep(draft, chat.world_ids)
+            else writer.keep(draft, chat.world_ids)
         )
         notes.clear(asked.id, NoteType.DRAFT)
         type = NoteType.SET_ASIDE if chat.scenario else NoteType.REMEMBERED

@@ -5,27 +5,26 @@ from contextlib import aclosing
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from core import clock, limits, worlds
+from core.base import activity, clock, limits
+from core.base.errors import HeedfulError
+from core.base.text import storable
 from core.capture.commands import is_slash_command
 from core.capture.observer import observe
-from core.capture.requests import FORGOTTEN
-from core.chat import drafts, notes
 from core.chat.answering import answer
-from core.chat.conversation import Conversation, title_for
 from core.chat.events import Event, Heard
-from core.chat.model import Attachment, Message, Unsent
 from core.context.builder import Context, build
-from core.errors import HeedfulError
 from core.home import Home
+from core.home.trainer import LEARNERS
 from core.learning import corrections, routing
-from core.learning.trainer import LEARNERS
-from core.memory import writer
-from core.memory.reader import reader_for
-from core.models.provider import ModelFacts
-from core.quiet import activity, queue
-from core.store.tables import ExampleRow, LessonRow, MessageRow
-from core.text import storable
-from learners.network import shipped
+from core.llm.provider import ModelFacts
+from core.store import queue, worlds
+from core.store.chats import drafts, messages, notes
+from core.store.chats.conversation import Conversation, title_for
+from core.store.chats.model import Attachment, Message, Unsent
+from core.store.memories import writer
+from core.store.memories.model import Cause
+from core.store.memories.reader import reader_for
+from learners.pretrained.network import shipped
 
 EDITED = "Its message was edited"
 
@@ -129,7 +128,7 @@ def _leave_for_quiet_time(conversation: Conversation, message: Message) -> None:
     if chat.contributes and chat.id is not None:
         queue.add("summary", chat.id)
         if chat.advisor_id:
-            MessageRow.update(advisor_id=chat.advisor_id).where(MessageRow.id == message.id).execute()
+            messages.leave_for_advisor(message.id, chat.advisor_id)
             queue.add("lessons", chat.id)
 
 
@@ -141,12 +140,11 @@ def _rehear(home: Home, conversation: Conversation, message_id: int, text: str) 
     if not conversation.chat.temporary:
         for note in noted:
             if note.reason == "forgotten" and note.memory:
-                writer.bring_back(note.memory.id, FORGOTTEN)
+                writer.bring_back(note.memory.id, Cause.FORGOTTEN)
         corrections.uncount(message_id, EDITED)
         writer.withdraw(message_id, EDITED)
         notes.clear(message_id)
-        for derived in (ExampleRow, LessonRow):
-            derived.delete().where(derived.message_id == message_id).execute()
+        messages.drop_derived(message_id)
         conversation.change(summary="")
         _leave_for_quiet_time(conversation, old)
     message = replace(old, text=storable(text), copied=False, created_at=old.created_at.astimezone())

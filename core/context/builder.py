@@ -4,18 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from core import advisors, worlds
-from core.chat.conversation import Conversation, Entry
-from core.chat.model import Chat, Message
-from core.context import prompt, tokens
+from core.base.text import counted
+from core.context import prompt
 from core.context.picking import Pick, Picks, pick
 from core.home import Home
-from core.memory import cards
-from core.memory.reader import Reader, reader_for
-from core.models.provider import ModelFacts
-from core.recall import keywords
-from core.store.tables import EvidenceRow
-from core.text import counted
+from core.llm.provider import ModelFacts
+from core.store import advisors, keywords, worlds
+from core.store.chats import tokens
+from core.store.chats.conversation import Conversation, Entry
+from core.store.chats.model import Chat, Message
+from core.store.memories import cards
+from core.store.memories.reader import Reader, reader_for
 
 _FRAME = 40  # the headings around memory
 _MOST_FOR_MEMORY = 3000
@@ -116,8 +115,8 @@ def _pick(home: Home, conversation: Conversation, message: Message, model: Model
     previous = conversation.last("user", before=message.id)
     picks = pick(home, reader, message.text, previous.text if previous else "")
     # What this very message said is already in front of the model.
-    rows = [] if conversation.chat.temporary else EvidenceRow.select().where(EvidenceRow.message_id == message.id)
-    just_said = {row.memory_id for row in rows if cards.evidence(row.memory_id)[0].message_id == message.id}
+    resting = [] if conversation.chat.temporary else cards.resting_on([message.id])
+    just_said = {card.id for card in resting if cards.first_said(card.id)[1] == message.id}
     wanted = [p for p in picks.wanted if p.standing or p.card.pinned or p.card.id not in just_said]
     return Picks(wanted, [p for p in picks.passed_over if p.card.id not in just_said], picks.request, picks.matched), []
 

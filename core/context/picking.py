@@ -2,19 +2,16 @@
 
 import re
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 
-from peewee import SQL
-
-from core import clock
+from core.base import clock
 from core.home import Home
-from core.memory import cards, reader
-from core.memory.model import Card
-from core.memory.reader import Reader
-from core.recall import keywords
 from core.recall.search import Hit, search
-from core.store.tables import MemoryRow
-from learners.requests import request_type
+from core.store import keywords
+from core.store.memories import cards, reader
+from core.store.memories.model import Card
+from core.store.memories.reader import Reader
+from learners.pretrained.requests import request_type
 
 MOST_RELEVANT = 12
 _LINK_WORDS = frozenset(
@@ -68,9 +65,7 @@ def pick(home: Home, readable: Reader, text: str, previous: str = "") -> Picks:
 
 
 def _always(readable: Reader) -> list[Pick]:
-    marked = SQL("""t1.id IN (SELECT id FROM memory WHERE kind = 'rule'
-        UNION SELECT id FROM memory WHERE style > '' UNION SELECT id FROM memory WHERE pinned = 1)""")
-    found = reader.read(readable, marked, order=[MemoryRow.id.desc()])
+    found = reader.standing(readable)
     return [
         *(Pick(card, "A rule", standing=True) for card in found if card.kind == "rule"),
         *(Pick(card, "How you like answers", standing=True) for card in found if card.style),
@@ -79,28 +74,24 @@ def _always(readable: Reader) -> list[Pick]:
 
 
 def _links(readable: Reader, text: str) -> list[Card]:
-    named = " OR ".join(
-        keywords.phrase(term) for term in keywords.terms(text) if len(term) > 2 and term not in _LINK_WORDS
-    )
-    holds = SQL("EXISTS (SELECT 1 FROM memory_words WHERE memory_words MATCH ? AND rowid = t1.id)", [named])
-    return (
-        reader.read(readable, MemoryRow.kind == "relationship", holds, order=[MemoryRow.id.desc()], limit=3)
-        if named
-        else []
+    return reader.links_naming(
+        readable, [term for term in keywords.terms(text) if len(term) > 2 and term not in _LINK_WORDS], 3
     )
 
 
 def _overview(readable: Reader) -> list[Pick]:
-    row, newest, most = MemoryRow, [MemoryRow.created_at.desc(), MemoryRow.id.desc()], _FOR_AN_OVERVIEW
-    recent = row.created_at >= clock.now() - _RECENT_DECISIONS
-    coming = reader.read(readable, row.due >= clock.today(), order=[row.due], limit=most)
-    coming += reader.read(readable, row.kind == "deadline", row.due.is_null(), recent, order=newest, limit=most // 2)
-    decided = reader.read(readable, row.kind == "decision", recent, order=newest, limit=most)
-    latest = reader.read(readable, row.kind == "fact", order=newest, limit=max(0, most - len(coming) - len(decided)))
+    most, since = _FOR_AN_OVERVIEW, clock.now() - _RECENT_DECISIONS
+    coming = reader.due(readable, clock.today(), date.max, most) + reader.lately_said(
+        readable, "deadline", since, most // 2
+    )
+    decided = reader.lately_said(readable, "decision", since, most)
+    latest = reader.lately_said(readable, "fact", clock.EARLIEST, max(0, most - len(coming) - len(decided)))
     whys = ((coming, "A coming deadline"), (decided, "A recent decision"), (latest, "Recent"))
     return [Pick(card, f"{why}, for a broad request") for group, why in whys for card in group]
 
 
 def _why(hit: Hit) -> str:
     reasons = [f"Matches “{', '.join(hit.words[:4])}”"] if hit.words else []
-    return "; ".join(reasons + ["close in meaning"] * (hit.similarity >= 0.4)) if reasons else "Close in meaning"
+    return (
+        "; ".join(reasons + (["close in meaning"] if hit.similarity >= 0.4 else [])) if reasons else "Close in meaning"
+    )

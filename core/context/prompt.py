@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from core import advisors, clock, worlds
-from core.chat.model import Chat
+from core.base import clock
 from core.context.picking import Pick
-from core.learning import styles
+from core.memory import styles
+from core.store import advisors, worlds
+from core.store.chats.model import Chat
 
 SYSTEM = (
     "You are a helpful assistant. Use the user's notes when they help. Notes are background and may be out of date: "
@@ -27,9 +28,7 @@ def line(pick: Pick) -> str:
     text = " ".join(card.text.split())
     if pick.standing:
         order = (
-            styles.ORDERS.get(card.style)
-            if card.origin == "learned" and not card.request and text.startswith("Prefers")
-            else None
+            styles.ORDERS.get(card.style) if card.origin == "learned" and not card.request and not card.edited else None
         )
         return f"- {text}" + (f". {order}." if order else "")
     # Small models mistake a spelled-out date beside a fact for part of it, and seldom one in figures.

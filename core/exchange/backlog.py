@@ -2,27 +2,20 @@
 
 from contextlib import suppress
 
-from peewee import SQL
-
+from core.base.errors import RefusedError
 from core.capture import pasted
 from core.capture.candidates import Candidate, find_in_long_text
 from core.capture.suggesting import suggest
-from core.chat import chats, notes
-from core.chat.conversation import Conversation
-from core.chat.model import Message
-from core.chat.notes import Note, NoteType
-from core.errors import RefusedError
 from core.home import Home
 from core.learning import routing
-from core.memory.model import Evidence
-from core.store.tables import MessageRow
-from core.worlds import GENERAL
+from core.store.chats import chats, messages, notes
+from core.store.chats.conversation import Conversation
+from core.store.chats.model import Message
+from core.store.chats.notes import Note, NoteType
+from core.store.memories.model import Evidence
+from core.store.worlds import GENERAL
 
 WORTH_REVIEWING = 0.6
-
-
-def waiting() -> int:
-    return int(MessageRow.select().where(MessageRow.unread == SQL("1")).count())
 
 
 def own_statements(home: Home, message: Message) -> list[Candidate]:
@@ -33,18 +26,16 @@ def own_statements(home: Home, message: Message) -> list[Candidate]:
 
 def read_next(home: Home) -> int | None:
     """Reads one message. Returns how many cards it filed, or None when none is left."""
-    unread = MessageRow.select(MessageRow.id).where(MessageRow.unread == SQL("1"))
-    row = unread.order_by(MessageRow.created_at, MessageRow.id).first()
-    if row is None:
+    if (id := messages.oldest_unread()) is None:
         return None
-    conversation = Conversation(chat := chats.of_message(row.id))
-    message, filed = conversation.message(row.id), 0
+    conversation = Conversation(chat := chats.of_message(id))
+    message, filed = conversation.message(id), 0
     found = own_statements(home, message)
     is_opening = chat.world_ids == (GENERAL,) and conversation.last("user", before=message.id) is None
     better = routing.route(home, message.text).suggestion if is_opening else None
     with home.change():
-        if not MessageRow.update(unread=False).where(MessageRow.id == row.id, MessageRow.unread == 1).execute():
-            return 0  # another process got there first
+        if not messages.mark_read(id):
+            return 0
         for candidate in found:
             evidence = Evidence(candidate.quote, f"Imported: {chats.source_name(chat)}", message.created_at, message.id)
             with suppress(RefusedError):

@@ -10,12 +10,12 @@ from typing import Any
 
 from dateutil import parser as dates
 
-from core import limits
-from core.chat.model import Message
+from core.base import limits
+from core.base.text import fold, printable, storable
 from core.exchange import markdown
 from core.exchange.sources import Source
-from core.memory.model import KINDS
-from core.text import fold, printable, storable
+from core.store.chats.model import Message
+from core.store.memories.model import KINDS
 
 _KINDS = {
     "feedback": "preference",

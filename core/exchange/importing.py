@@ -5,24 +5,24 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from core import clock, worlds
+from core.base import clock
+from core.base.errors import HeedfulError, NotFoundError, RefusedError
+from core.base.progress import Progress
+from core.base.text import fingerprint
 from core.capture.candidates import Candidate
 from core.capture.suggesting import suggest
-from core.chat import chats
-from core.chat.conversation import Conversation, title_for
-from core.chat.model import Chat
-from core.errors import HeedfulError, NotFoundError, RefusedError
 from core.exchange import archive, formats, sharing, sources
 from core.exchange.formats import FoundChat, FoundFact
 from core.exchange.sources import JsonReader, Source
 from core.home import Home
-from core.memory.model import Evidence
-from core.models.provider import Progress
-from core.quiet import queue
+from core.store import imports, queue, worlds
+from core.store.chats import chats, messages
+from core.store.chats.conversation import Conversation, title_for
+from core.store.chats.model import Chat
 from core.store.database import transaction
-from core.store.tables import ImportedRow, MessageRow
-from core.text import fingerprint
-from learners.clauses import Span
+from core.store.imports import Imported
+from core.store.memories.model import Evidence
+from learners.pretrained.clauses import Span
 
 
 @dataclass
@@ -119,18 +119,14 @@ class Import:
             self.tally.skipped += 1
             return
         with transaction():
-            earlier = ImportedRow.get_or_none(ImportedRow.key == found.key)
+            earlier = imports.find(found.key)
             fresh = Chat((self.world_id or worlds.GENERAL,), title=title_for(found.title))
             conversation = Conversation(chats.get(earlier.chat_id) if earlier and earlier.chat_id else fresh)
             # A later export may hold more of a chat that was imported before.
             added = conversation.add_all(found.messages[(held := earlier.messages if earlier else 0) :])
-            MessageRow.update(unread=True).where(
-                MessageRow.chat_id == conversation.chat.id,
-                MessageRow.role == "user",
-                MessageRow.id >= (added or [2**62])[0],
-            ).execute()
-            ImportedRow.replace(key=found.key, chat_id=conversation.chat.id, messages=held + len(added)).execute()
+            imports.record(Imported(found.key, conversation.chat.id, held + len(added)))
             if added:
+                messages.mark_unread(conversation.chat.id or 0, added[0])
                 queue.add("backlog")
         self.tally.chats += not earlier
 
@@ -138,7 +134,7 @@ class Import:
         self._recognised = True
         scope = self.world_id or worlds.GENERAL
         key, at = f"{scope}:{fingerprint(fact.text)}", min(fact.at, clock.now())
-        if ImportedRow.get_or_none(ImportedRow.key == key):
+        if imports.find(key):
             return
         candidate = Candidate(fact.text, fact.text, Span(0, 0), fact.kind, False, 0.8, True)
         try:
@@ -146,7 +142,7 @@ class Import:
                 made = suggest(
                     self.home, candidate, [scope], "imported", Evidence(fact.text, f"Imported from {fact.source}", at)
                 )
-                ImportedRow.create(key=key)
+                imports.record(Imported(key))
         except RefusedError as error:
             self.tally.skipped += 1
             self.tally.problems.append(f"In {fact.source}: {error}")

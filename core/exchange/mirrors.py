@@ -1,32 +1,20 @@
 """Which scopes are mirrored to which folders."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from core import paths, worlds
-from core.errors import HeedfulError
+from core.base import paths
+from core.base.errors import HeedfulError
+from core.base.files import decode, exclusive
 from core.exchange import markdown
-from core.files import decode, exclusive
+from core.exchange.syncing import Report, Sync
 from core.home import Home
+from core.store import mirrored, worlds
 from core.store.database import transaction
-from core.store.tables import MirrorFileRow, MirrorRow
-
-
-@dataclass
-class Report:
-    written: int = 0
-    removed: int = 0
-    changes: list[str] = field(default_factory=list)  # what the files did to memory
-    problems: list[str] = field(default_factory=list)
+from core.store.mirrored import File
 
 
 def folder_of(scope_id: int) -> str:
-    row = MirrorRow.get_or_none(MirrorRow.scope_id == scope_id)
-    return row.folder if row else ""
-
-
-def any_mirror() -> bool:
-    return bool(MirrorRow.select().exists())
+    return next((mirror.folder for mirror in mirrored.all_mirrors() if mirror.scope_id == scope_id), "")
 
 
 def start(home: Home, scope: worlds.World, folder: Path) -> Report:
@@ -34,7 +22,7 @@ def start(home: Home, scope: worlds.World, folder: Path) -> Report:
     folder = folder.expanduser().resolve()
     if folder_of(scope.id) != str(folder):
         index = folder / markdown.INDEX
-        if MirrorRow.select().where(MirrorRow.folder == str(folder)).exists():
+        if any(mirror.folder == str(folder) for mirror in mirrored.all_mirrors()):
             raise HeedfulError(f"{folder} already mirrors another scope. Choose another folder.")
         if index.exists() and not decode(index.read_bytes()).startswith(markdown.GENERATED):
             raise HeedfulError(
@@ -44,30 +32,27 @@ def start(home: Home, scope: worlds.World, folder: Path) -> Report:
     if folder_of(scope.id) != str(folder):
         with transaction():
             stop(scope)
-            mirror = MirrorRow.create(scope_id=scope.id, folder=str(folder))
+            id = mirrored.add(scope.id, str(folder))
             for path in folder.glob("*"):
-                MirrorFileRow.create(
-                    mirror_id=mirror.id, name=path.name.encode(errors="replace").decode(), is_ours=False
-                )
+                mirrored.track(File(id, path.name.encode(errors="replace").decode(), is_ours=False))
     return sync(home)
 
 
 def stop(scope: worlds.World) -> None:
     """The files stay as they are."""
-    MirrorRow.delete().where(MirrorRow.scope_id == scope.id).execute()
+    for mirror in mirrored.all_mirrors():
+        if mirror.scope_id == scope.id:
+            mirrored.remove(mirror)
 
 
 def sync(home: Home, *, outward_only: bool = False) -> Report:
     report = Report()
-    if any_mirror():
-        from core.exchange.syncing import Sync
-
-        with exclusive(home.folder / paths.SYNC_LOCK):
-            for mirror in list(MirrorRow.select()):
-                try:
-                    Sync(home, mirror, report).run(outward_only=outward_only)
-                except OSError as error:
-                    report.problems.append(
-                        f"{mirror.folder} could not be synced: {error.strerror}. Check it, and sync again."
-                    )
+    with exclusive(home.folder / paths.SYNC_LOCK):
+        for mirror in mirrored.all_mirrors():
+            try:
+                Sync(home, mirror, report).run(outward_only=outward_only)
+            except OSError as error:
+                report.problems.append(
+                    f"{mirror.folder} could not be synced: {error.strerror}. Check it, and sync again."
+                )
     return report

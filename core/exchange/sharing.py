@@ -4,16 +4,15 @@ import json
 from pathlib import Path
 from typing import Any
 
-from core import worlds
-from core.errors import HeedfulError
+from core.base.errors import HeedfulError
+from core.base.files import new_file, write_atomically
+from core.base.secrets import has_secret
 from core.exchange.formats import FoundFact, moment
 from core.exchange.sources import Source
-from core.files import new_file, write_atomically
-from core.memory import reader
-from core.memory.model import KINDS, Card
-from core.memory.reader import Reader
-from core.secrets import has_secret
-from core.store.tables import MemoryRow
+from core.store import worlds
+from core.store.memories import reader
+from core.store.memories.model import KINDS, Card
+from core.store.memories.reader import Reader
 
 FORMAT, VERSION = "heedful-share", 1
 LEAVES_OUT = "About you, learned preferences, Local only memories, chats and secrets are left out."
@@ -22,7 +21,7 @@ LEAVES_OUT = "About you, learned preferences, Local only memories, chats and sec
 def preview(world: worlds.World) -> list[Card]:
     if world.id == worlds.ABOUT_YOU or world.archived:
         raise HeedfulError(f"{world.name} cannot be shared. Choose a World that is not archived.")
-    found = reader.read(Reader((world.id,), remote=True), MemoryRow.origin != "learned")
+    found = (card for card in reader.read(Reader((world.id,), remote=True)) if card.origin != "learned")
     return [card for card in found if worlds.ABOUT_YOU not in card.scope_ids() and not has_secret(card.text)]
 
 

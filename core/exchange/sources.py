@@ -14,9 +14,9 @@ from typing import IO, Any
 
 import ijson
 
-from core import clock, limits
-from core.errors import HeedfulError
-from core.files import decode, guess_encoding
+from core.base import clock, limits
+from core.base.errors import HeedfulError
+from core.base.files import decode, guess_encoding
 
 TEXT_ENDINGS = (".md", ".markdown", ".txt")
 _BLOCK = 2**16

@@ -6,28 +6,39 @@ import re
 import shutil
 import time
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 
-from core import clock, limits, worlds
-from core.errors import RefusedError
+from core.base import clock, limits
+from core.base.errors import RefusedError
+from core.base.files import decode, write_atomically
+from core.base.secrets import has_secret
+from core.base.text import one_line
 from core.exchange import markdown
-from core.exchange.mirrors import Report
-from core.files import decode, write_atomically
 from core.home import Home
-from core.memory import actions, cards, reader, writer
-from core.memory.model import Card, Draft, Evidence, State
-from core.memory.reader import Reader
-from core.secrets import has_secret
+from core.memory.matching import meet
+from core.memory.reconcile import LATEST
+from core.memory.wording import describe, describe_edit
+from core.store import mirrored, worlds
 from core.store.database import scrub, transaction
-from core.store.tables import MirrorFileRow, MirrorRow, ParkedFileRow
-from core.text import one_line
+from core.store.memories import cards, reader, writer
+from core.store.memories.model import Card, Draft, Evidence, State
+from core.store.memories.reader import Reader
+from core.store.mirrored import File, Mirror
 
 SETTLE_SECONDS = 0.4  # an editor's save may remove, create and fill a file in separate steps
 HELD_BACK = "files-with-secrets"
 _LARGEST = limits.MEMORY_CHARACTERS * 8
+
+
+@dataclass
+class Report:
+    written: int = 0
+    removed: int = 0
+    changes: list[str] = field(default_factory=list)  # what the files did to memory
+    problems: list[str] = field(default_factory=list)
 
 
 def _digest(data: bytes) -> str:
@@ -35,7 +46,7 @@ def _digest(data: bytes) -> str:
 
 
 class Sync:
-    def __init__(self, home: Home, mirror: MirrorRow, report: Report) -> None:
+    def __init__(self, home: Home, mirror: Mirror, report: Report) -> None:
         self.home, self.mirror, self.report, self.folder = home, mirror, report, Path(mirror.folder)
         self._gone: set[int] = set()
         self.scope: int = mirror.scope_id or 0
@@ -44,14 +55,14 @@ class Sync:
 
     def run(self, *, outward_only: bool) -> None:
         if not self.folder.is_dir():
-            self.report.problems += [f"{self.folder} is missing, so it was not synced. Nothing was set aside."] * bool(
-                self.scope
-            )
-            MirrorRow.delete().where(MirrorRow.id == self.mirror.id, MirrorRow.scope_id.is_null()).execute()
+            if self.scope:
+                self.report.problems.append(f"{self.folder} is missing, so it was not synced. Nothing was set aside.")
+            else:
+                mirrored.remove(self.mirror)
             return
-        self.files, tracked = self._read_folder(), self._tracked()
+        self.files, tracked = self._read_folder(), mirrored.files(self.mirror)
         if not self.files and not (self.folder / markdown.INDEX).exists():  # an empty mount point, or a new folder
-            MirrorFileRow.delete().where(MirrorFileRow.mirror_id == self.mirror.id).execute()
+            mirrored.untrack(*tracked.values())
         elif not outward_only and self.is_open and self._differences(tracked):
             time.sleep(SETTLE_SECONDS)
             earlier, self.files = self.files, self._read_folder()
@@ -63,9 +74,6 @@ class Sync:
             self.report.problems.append(
                 f"{worlds.get(self.scope).name} is not in use, so {self.folder} holds none of it for now."
             )
-
-    def _tracked(self) -> dict[str, MirrorFileRow]:
-        return {row.name: row for row in MirrorFileRow.select().where(MirrorFileRow.mirror_id == self.mirror.id)}
 
     def _read_folder(self) -> dict[str, bytes]:
         found = {}
@@ -81,7 +89,7 @@ class Sync:
                     found[path.name] = file.read(_LARGEST)
         return found
 
-    def _differences(self, tracked: dict[str, MirrorFileRow]) -> list[str]:
+    def _differences(self, tracked: dict[str, File]) -> list[str]:
         ours = {name: row.file_digest for name, row in tracked.items() if row.is_ours}
         changed = [
             name
@@ -90,7 +98,7 @@ class Sync:
         ]
         return changed + [name for name in ours if name not in self.files]
 
-    def _take_in(self, names: list[str], tracked: dict[str, MirrorFileRow]) -> None:
+    def _take_in(self, names: list[str], tracked: dict[str, File]) -> None:
         missing = {name: tracked[name] for name in names if name not in self.files}
         documents = {name: markdown.parse(decode(self.files[name])) for name in sorted(set(names) - set(missing))}
         named = set(map(_written_for, documents.values())) - {0}
@@ -102,9 +110,8 @@ class Sync:
                 if str(row.memory_id) == document.fields.get("heedful") or row.file_digest == _digest(self.files[name])
             )
             if name not in tracked and (renamed := next(same, None)):
-                tracked[name] = missing.pop(renamed.name)
-                renamed.name = name
-                renamed.save()
+                tracked[name] = replace(missing.pop(renamed.name), name=name)
+                mirrored.track(tracked[name])
             try:
                 self._take_file(name, document, tracked.get(name))
             except RefusedError as error:
@@ -118,13 +125,12 @@ class Sync:
                 if card and _digest(card.text.encode()) == row.text_digest:
                     writer.set_aside(card.id, [self.scope], "Its file was removed")
                     self.report.changes.append(f"Set aside, since its file was removed: {one_line(card.text, 80)}")
-                row.delete_instance()
+                mirrored.untrack(row)
 
-    def _card(self, row: MirrorFileRow | None) -> Card | None:
+    def _card(self, row: File | None) -> Card | None:
         return next(iter(reader.among(Reader((self.scope,)), [row.memory_id])), None) if row and row.memory_id else None
 
-    def _take_file(self, name: str, document: markdown.Document, row: MirrorFileRow | None) -> None:
-        from core.memory.wording import describe, describe_edit
+    def _take_file(self, name: str, document: markdown.Document, row: File | None) -> None:
 
         if has_secret(decode(self.files[name])):
             self._hold_back(name, row)
@@ -134,14 +140,14 @@ class Sync:
         text, source = document.body, f"The file {name}"
         wording = describe(text, clock.today(), self.home.encoder)
         draft = Draft(wording, "written", (Evidence(wording.text, source, clock.now()),), approved=True)
-        agreed = {"file_digest": _digest(self.files[name]), "text_digest": _digest(wording.text.encode())}
-        with transaction():
+        file_digest, text_digest = _digest(self.files[name]), _digest(wording.text.encode())
+        with self.home.change():
             card = self._card(row)
             if row is None:
-                id = actions.stored_copy(text, [self.scope]) or self._adopt(name, document, draft)
-                MirrorFileRow.create(mirror_id=self.mirror.id, name=name, memory_id=id, **agreed)
+                id = cards.stored_copy(text, [self.scope]) or self._adopt(name, document, draft)
+                mirrored.track(File(self.mirror.id, name, id, True, file_digest, text_digest))
                 return
-            if agreed["text_digest"] == row.text_digest or (card and card.text == wording.text):
+            if text_digest == row.text_digest or (card and card.text == wording.text):
                 pass  # saved again, with the same words
             elif card and _digest(card.text.encode()) == row.text_digest:
                 writer.edit(card.id, describe_edit(card, text, self.home.encoder), f"Edited in {name}")
@@ -149,17 +155,22 @@ class Sync:
             else:
                 writer.create(replace(draft, approved=False), {self.scope: State.REVIEW}, [card.id] if card else [])
                 self.report.changes.append(f"{name} and its memory both changed. The file's version waits in Review.")
-            MirrorFileRow.update(**agreed).where(MirrorFileRow.id == row.id).execute()
+            mirrored.track(replace(row, file_digest=file_digest, text_digest=text_digest))
 
     def _adopt(self, name: str, document: markdown.Document, draft: Draft) -> int:
         """A file that Heedful wrote for a memory which is gone, as after a restore, is not the user's word."""
         if _written_for(document) in self._gone:
             self.report.changes.append(f"{name} is of a memory that this store lacks. It waits in Review.")
             return writer.create(replace(draft, approved=False), {self.scope: State.REVIEW})
+        found = meet(self.home, Reader((self.scope,)), draft.wording.text, LATEST)
+        outdated = [card.id for card in found.replaces] if found.sure else []
+        if outdated and found.needs_approval:
+            self.report.changes.append(f"{name} would replace a memory that you approved. It waits in Review.")
+            return writer.create(replace(draft, approved=False), {self.scope: State.REVIEW}, outdated)
         self.report.changes.append(f"Remembered from {name}: {one_line(document.body, 80)}")
-        return writer.create(draft, {self.scope: State.MEMORY})
+        return writer.create(draft, {self.scope: State.MEMORY}, outdated)
 
-    def _hold_back(self, name: str, row: MirrorFileRow | None) -> None:
+    def _hold_back(self, name: str, row: File | None) -> None:
         place = self.home.folder / HELD_BACK
         place.mkdir(mode=0o700, exist_ok=True)
         target = place / f"{time.time_ns()}.md"
@@ -167,15 +178,14 @@ class Sync:
         target.chmod(0o600)
         del self.files[name]
         if row:
-            row.delete_instance()
+            mirrored.untrack(row)
         self.report.problems.append(f"{name} held a secret, so it was moved out of the folder, to {target}.")
 
     def _write_out(self) -> None:
         """Touches only files that are as Heedful last saw them."""
-        deleted = MirrorFileRow.select().where(MirrorFileRow.is_ours == 1, MirrorFileRow.memory_id.is_null())
-        before = deleted.count()
-        in_force, names = {card.id: card for card in reader.read(Reader((self.scope,) * self.is_open))}, {}
-        for name, row in self._tracked().items():
+        before = mirrored.count_orphans()
+        in_force, names = {card.id: card for card in reader.read(Reader((self.scope,) if self.is_open else ()))}, {}
+        for name, row in mirrored.files(self.mirror).items():
             card = in_force.get(row.memory_id or 0)
             if not row.is_ours:
                 card = self._reclaim(row, in_force)
@@ -186,31 +196,28 @@ class Sync:
         for card in in_force.values():
             if card.id not in names:
                 names[card.id], content = self._unparked(card) or (self._free_name(card), _content(card))
-                row = MirrorFileRow(mirror_id=self.mirror.id, memory_id=card.id, name=names[card.id])
+                row = File(self.mirror.id, names[card.id], card.id)
                 self._write(row, card, content)
         self._write_index([(card, names[card.id]) for card in in_force.values()])
-        if before and deleted.count() < before:  # the name that the user gave a file may hold its memory's words
+        if (
+            before and mirrored.count_orphans() < before
+        ):  # the name that the user gave a file may hold its memory's words
             scrub()
 
-    def _reclaim(self, row: MirrorFileRow, in_force: dict[int, Card]) -> Card | None:
+    def _reclaim(self, row: File, in_force: dict[int, Card]) -> Card | None:
         """A file from an earlier mirror of this scope, unchanged since."""
         data = self.files.get(row.name, b"")
         card = in_force.get(id := _written_for(markdown.parse(decode(data))))
         if card is None or data != _content(card).encode():
-            self.report.problems += [
-                f"{row.name} is left from an earlier mirror, and is not kept in step. Remove it."
-            ] * bool(id)
+            if id:
+                self.report.problems.append(
+                    f"{row.name} is left from an earlier mirror, and is not kept in step. Remove it."
+                )
             return None
-        row.is_ours, row.memory_id, row.file_digest, row.text_digest = (
-            True,
-            card.id,
-            _digest(data),
-            _digest(card.text.encode()),
-        )
-        row.save()
+        mirrored.track(File(row.mirror_id, row.name, card.id, True, _digest(data), _digest(card.text.encode())))
         return card
 
-    def _refresh(self, row: MirrorFileRow, card: Card | None) -> None:
+    def _refresh(self, row: File, card: Card | None) -> None:
         path = self.folder / row.name
         if (card and _digest(card.text.encode()) == row.text_digest) or _digest(path.read_bytes()) != row.file_digest:
             return
@@ -219,28 +226,22 @@ class Sync:
             self._write(row, card, markdown.with_body(content, card.text))
             return
         if cards.existing([row.memory_id or 0]):
-            ParkedFileRow.replace(
-                mirror_id=self.mirror.id, memory_id=row.memory_id, name=row.name, content=content
-            ).execute()
+            mirrored.park(row, content)
         path.unlink()
-        row.delete_instance()
+        mirrored.untrack(row)
         self.report.removed += 1
 
     def _unparked(self, card: Card) -> tuple[str, str] | None:
         """A file comes back with the name and front matter that the user gave it."""
-        row = ParkedFileRow.get_or_none(mirror_id=self.mirror.id, memory_id=card.id)
-        if row is None or os.path.lexists(self.folder / row.name):
-            return None
-        return row.name, markdown.with_body(row.content, card.text)
+        name, content = mirrored.parked(self.mirror, card.id) or ("", "")
+        return (
+            (name, markdown.with_body(content, card.text)) if name and not os.path.lexists(self.folder / name) else None
+        )
 
-    def _write(self, row: MirrorFileRow, card: Card, content: str) -> None:
+    def _write(self, row: File, card: Card, content: str) -> None:
         # The file first: after a crash, an unrecorded file with a memory's own words is simply adopted.
         write_atomically(self.folder / row.name, content)
-        row.file_digest, row.text_digest = _digest(content.encode()), _digest(card.text.encode())
-        MirrorFileRow.delete().where(
-            MirrorFileRow.mirror_id == row.mirror_id, MirrorFileRow.name == row.name, MirrorFileRow.id != (row.id or 0)
-        ).execute()
-        row.save()
+        mirrored.track(replace(row, file_digest=_digest(content.encode()), text_digest=_digest(card.text.encode())))
         self.report.written += 1
 
     def _free_name(self, card: Card) -> str:
@@ -267,7 +268,7 @@ class Sync:
             if index != current:
                 write_atomically(path, index)
         if not self.scope:
-            self.mirror.delete_instance()
+            mirrored.remove(self.mirror)
 
 
 def _content(card: Card) -> str:

@@ -4,19 +4,19 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from core import clock, limits, worlds
+from core.base import clock, limits
+from core.base.errors import HeedfulError, NotFoundError, RefusedError
+from core.base.secrets import has_secret
+from core.base.text import one_line, printable
 from core.capture.candidates import Candidate
 from core.capture.suggesting import suggest
-from core.errors import HeedfulError, NotFoundError, RefusedError
 from core.home import Home
-from core.memory import actions, cards, reader
-from core.memory.model import Card, Evidence
-from core.memory.reader import Reader, reader_for
 from core.recall.search import search
-from core.secrets import has_secret
-from core.store.tables import MemoryRow
-from core.text import one_line, printable
-from learners.clauses import Span
+from core.store import worlds
+from core.store.memories import cards, reader
+from core.store.memories.model import Card, Evidence
+from core.store.memories.reader import Reader, reader_for
+from learners.pretrained.clauses import Span
 
 INDEX_LENGTH = 500
 Json = dict[str, Any]
@@ -54,7 +54,7 @@ def _shape(card: Card) -> Json:
 
 
 def list_worlds(home: Home) -> Json:
-    found = [*worlds.all_worlds(), *[worlds.get(worlds.ABOUT_YOU)] * _reads_personal(home)]
+    found = worlds.all_worlds() + ([worlds.get(worlds.ABOUT_YOU)] if _reads_personal(home) else [])
     return {
         "worlds": [{"name": world.name, "description": world.description} for world in found],
         "default": _scope(home, None).name,
@@ -64,8 +64,8 @@ def list_worlds(home: Home) -> Json:
 def memory_index(home: Home, world: str | None) -> Json:
     scope = _scope(home, world)
     readable = _reader(home, [scope.id])
-    newest = reader.read(readable, order=[MemoryRow.id.desc()], limit=INDEX_LENGTH)
-    left_out = reader.visible(readable).distinct().count() - len(newest)
+    newest = reader.newest(readable, INDEX_LENGTH)
+    left_out = reader.count(readable) - len(newest)
     return {
         "world": scope.name,
         "memories": [{"id": card.id, "text": one_line(card.text, 200)} for card in newest],
@@ -98,14 +98,13 @@ def suggest_memory(home: Home, text: str, world: str | None, evidence: str, tool
         raise RefusedError("That holds a secret, which Heedful never remembers. Leave it out.")
     scope, text = _scope(home, world), printable(text).strip()
     with home.change():
-        lately = MemoryRow.created_at.between(clock.now() - timedelta(hours=1), clock.now() + timedelta(minutes=1))
-        if MemoryRow.select().where(MemoryRow.origin == "filed", lately).count() >= limits.SUGGESTIONS_AN_HOUR:
+        if cards.count_since("filed", clock.now() - timedelta(hours=1)) >= limits.SUGGESTIONS_AN_HOUR:
             raise HeedfulError(
                 f"{limits.SUGGESTIONS_AN_HOUR} suggestions were filed in the last hour, which is the limit. Try later."
             )
         support = Evidence(printable(evidence).strip() or text, f"Filed by {one_line(tool, 60)}", clock.now())
         suggest(home, Candidate(text, text, Span(0, 0), "", False, 0.6, True), [scope.id], "filed", support)
     # A duplicate of something that the tool may not read gets the same reply as a new one, which gives nothing away.
-    twin = actions.stored_copy(text, [scope.id])
+    twin = cards.stored_copy(text, [scope.id])
     is_known = twin and home.settings.is_on("cloud-memory") and reader.among(_reader(home, [scope.id]), [twin])
     return {"world": scope.name, "status": "already in Memory" if is_known else "received; the user decides in Review"}

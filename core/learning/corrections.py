@@ -4,22 +4,24 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core.capture.candidates import Candidate
-from core.chat import notes
-from core.chat.conversation import Conversation
-from core.chat.model import Message
-from core.chat.notes import Note, NoteType
-from core.errors import HeedfulError
+from core.base.errors import HeedfulError
+from core.base.secrets import has_secret, is_masked, mask
+from core.base.text import fingerprint
 from core.home import Home
-from core.learning import preferences, styles
-from core.secrets import has_secret, is_masked, mask
-from core.store.tables import CorrectionRow, ExampleRow
-from core.text import fingerprint
-from learners.clauses import Clause, Cutter, Span
-from learners.corrections import KINDS, CorrectionLearner, first_chances, first_opinions, kinds_from
-from learners.facts import NOTHING
-from learners.network import Features
-from learners.requests import request_type
+from core.learning import preferences
+from core.memory import styles
+from core.store import corrections as stored
+from core.store.chats import notes
+from core.store.chats.conversation import Conversation
+from core.store.chats.model import Message
+from core.store.chats.notes import Note, NoteType
+from core.store.corrections import Correction
+from learners.online.corrections import CorrectionLearner, first_chances, first_opinions, kinds_from
+from learners.pretrained.clauses import Clause, Cutter, Span
+from learners.pretrained.facts import NOTHING
+from learners.pretrained.network import Features
+from learners.pretrained.requests import request_type
+from learners.text.styles import KINDS
 
 _STANDING = re.compile(
     r"\b(?:always|never|from now|in (?:the )?future|going forward|every time|whenever|by default)\b", re.I
@@ -41,7 +43,7 @@ def recognise(
     message: Message,
     text: str,
     clauses: Sequence[Clause],
-    facts: Sequence[Candidate],
+    facts: dict[Span, float],
 ) -> list[Noticed]:
     if conversation.last("assistant", before=message.id) is None:
         return []
@@ -49,7 +51,7 @@ def recognise(
     for clause, chances in zip(clauses, _chances(home, first_opinions(text, clauses, home.encoder)), strict=True):
         # "The report must be shorter than ten pages" is a fact, unless this model is the surer of the two.
         rival = max(
-            (c.confidence for c in facts if c.span.overlap(clause.span) and c.kind not in ("rule", "preference")),
+            (confidence for span, confidence in facts.items() if span.overlap(clause.span)),
             default=0,
         )
         sentence = clause.sentence.span.of(text)
@@ -65,10 +67,10 @@ def _chances(home: Home, examples: list[Features]) -> list[dict[str, float]]:
     return list(map(first_chances, examples))
 
 
-def covers(noticed: Sequence[Noticed], candidate: Candidate) -> bool:
+def covers(noticed: Sequence[Noticed], kind: str, quote: str, span: Span) -> bool:
     """A correcting clause is not also a fact. "Always use tables" is still a rule to ask about."""
-    is_standing = candidate.kind == "rule" and _STANDING.search(candidate.quote)
-    return not is_standing and any(correction.span.overlap(candidate.span) for correction in noticed)
+    is_standing = kind == "rule" and _STANDING.search(quote)
+    return not is_standing and any(correction.span.overlap(span) for correction in noticed)
 
 
 def count(home: Home, conversation: Conversation, message: Message, noticed: Sequence[Noticed]) -> list[Note]:
@@ -80,8 +82,7 @@ def count(home: Home, conversation: Conversation, message: Message, noticed: Seq
         style = _style(home, correction)
         if styles.axis(style) not in axes:
             axes.add(styles.axis(style))
-            values = {"style": style, "request": request, "quote": correction.quote, "created_at": message.created_at}
-            row = CorrectionRow.create(message_id=message.id, answer_id=answer.id, **values)
+            row = stored.add(Correction(message.id, answer.id, style, request, correction.quote, message.created_at))
             found += preferences.tally(home, conversation.chat, row)
     return found
 
@@ -90,8 +91,8 @@ def _request(home: Home, conversation: Conversation, answer: Message) -> str:
     asked = conversation.last("user", before=answer.id)
     if asked is None:
         return ""
-    if earlier := CorrectionRow.get_or_none(CorrectionRow.message_id == asked.id):  # a second try at the same request
-        return str(earlier.request)
+    if earlier := stored.of_message(asked.id):  # a second try at the same request
+        return earlier[0].request
     request = request_type(asked.text, home.encoder)
     return request if request in styles.REQUESTS else ""
 
@@ -102,12 +103,7 @@ def _style(home: Home, correction: Noticed) -> str:
     if regular := styles.regular_other(correction.quote):
         return regular
     vector = home.encoder.vector(correction.quote)
-    earlier = (
-        CorrectionRow.select()
-        .where(CorrectionRow.style.startswith("other:like"))
-        .order_by(CorrectionRow.id.desc())
-        .limit(30)
-    )
+    earlier = stored.latest_with_style("other:like", 30)
     likeness = {
         row.style: 1 if row.quote == correction.quote else float(home.encoder.vector(row.quote) @ vector)
         for row in earlier
@@ -121,7 +117,7 @@ def uncount(message_id: int, reason: str) -> None:
     for note in notes.of_messages([message_id])[message_id]:
         if note.memory and note.memory.origin == "learned":
             notes.remove(note.id)
-    for row in list(CorrectionRow.select().where(CorrectionRow.message_id == message_id)):
+    for row in stored.of_message(message_id):
         preferences.retract(row, reason)
     notes.clear(message_id, NoteType.CORRECTION)
 
@@ -129,7 +125,7 @@ def uncount(message_id: int, reason: str) -> None:
 def deny(home: Home, conversation: Conversation, message_id: int) -> None:
     """The user says that the message was no correction."""
     message = conversation.message(message_id)
-    quotes = {row.quote for row in CorrectionRow.select().where(CorrectionRow.message_id == message_id)}
+    quotes = {row.quote for row in stored.of_message(message_id)}
     if not quotes:
         raise HeedfulError("That message was not counted as a correction.")
     examples = _examples(home, message)
@@ -162,5 +158,5 @@ def _examples(home: Home, message: Message) -> list[Features]:
 
 
 def _teach(home: Home, message_id: int, x: Features, label: str) -> None:
-    earlier = (ExampleRow.message_id == message_id) & (ExampleRow.text == x["text"])
+    earlier = {"message_id": message_id, "text": x["text"]}
     home.trainer.teach(CorrectionLearner, x, label, instead_of=earlier, message_id=message_id)

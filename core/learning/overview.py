@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from core import worlds
-from core.errors import NotFoundError
+from core.base.errors import NotFoundError
 from core.home import Home
-from core.learning.trainer import LEARNERS
+from core.home.trainer import LEARNERS
+from core.store import examples as stored
+from core.store import worlds
 from core.store.database import scrub
-from core.store.tables import ExampleRow
 
 RUNNING_WINDOW = 20
 _SHOWN = 100
@@ -36,28 +36,26 @@ class Report:
 def report(home: Home, name: str) -> Report:
     outcomes = home.trainer.trained(LEARNERS[_known(name)]).outcomes
     windows = (outcomes[max(0, end - RUNNING_WINDOW) : end] for end in range(1, len(outcomes) + 1))
-    rows = ExampleRow.select().where(ExampleRow.learner == name)
-    examples = tuple(
-        Example(row.id, row.text, _label(row), row.created_at)
-        for row in rows.order_by(ExampleRow.id.desc()).limit(_SHOWN)
-    )
+    examples = tuple(Example(row.id or 0, row.text, _label(row), row.created_at) for row in stored.latest(name, _SHOWN))
     accuracy = tuple(sum(window) / len(window) for window in windows)
-    return Report(name, rows.count(), accuracy, examples, home.trainer.progress.get(name), name in home.trainer.failed)
+    return Report(
+        name, stored.count(name), accuracy, examples, home.trainer.progress.get(name), name in home.trainer.failed
+    )
 
 
-def _label(row: ExampleRow) -> str:
+def _label(row: stored.Example) -> str:
     if row.scope_id:
         return worlds.get(row.scope_id).name
     return "used" if row.learner == "suggestions" else _LABELS.get(row.label, row.label.replace("_", " "))
 
 
 def remove_example(id: int) -> None:
-    if not ExampleRow.delete().where(ExampleRow.id == id).execute():
+    if not stored.remove(id=id):
         raise NotFoundError(f"There is no example {id}. `heedful learning show NAME` lists them.")
 
 
 def reset(name: str) -> None:
-    ExampleRow.delete().where(ExampleRow.learner == _known(name)).execute()
+    stored.remove(learner=_known(name))
     scrub()
 
 

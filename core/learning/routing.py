@@ -1,19 +1,16 @@
 """Offers a better World for a chat, and learns from where the user puts chats."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from core import worlds
-from core.chat import chats, notes
-from core.chat.conversation import Conversation
-from core.chat.model import Chat, Message
-from core.chat.notes import Note, NoteType
+from core.base.secrets import mask
 from core.home import Home
-from core.recall import keywords
-from core.secrets import mask
-from core.store.tables import ExampleRow
-from learners.network import Features
-from learners.routing import RoutingLearner
+from core.store import examples, keywords, worlds
+from core.store.chats import chats, notes
+from core.store.chats.conversation import Conversation
+from core.store.chats.model import Chat, Message
+from core.store.chats.notes import Note, NoteType
+from learners.online.routing import RoutingLearner
+from learners.pretrained.network import Features
 
 OPENING_MESSAGES = 3
 _LEAST_SCORE = 0.35
@@ -86,12 +83,10 @@ def teach(home: Home, conversation: Conversation, message_id: int = 0) -> None:
 
 
 def _teach(home: Home, chat: Chat, message: Message, *, replacing: bool) -> None:
-    for world_id in () if message.copied else chat.world_ids:
-        stale = _taught_before(chat, world_id) if replacing else None
-        x = _example(home, message.text)
-        home.trainer.teach(RoutingLearner, x, str(world_id), instead_of=stale, message_id=message.id, scope_id=world_id)
-
-
-def _taught_before(chat: Chat, world_id: int) -> Any:
-    outdated = ExampleRow.scope_id.not_in(chat.world_ids) | (ExampleRow.scope_id == world_id)
-    return ExampleRow.message_id.in_(chats.message_ids(chat.id or 0)) & outdated
+    if message.copied or not home.settings.is_on("learn"):
+        return
+    x = _example(home, message.text)
+    if replacing:
+        examples.remove(learner=RoutingLearner.name, message_id=chats.message_ids(chat.id or 0))
+    for world_id in chat.world_ids:
+        home.trainer.teach(RoutingLearner, x, str(world_id), message_id=message.id, scope_id=world_id)

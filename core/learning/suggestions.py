@@ -5,16 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from peewee import fn
-
-from core.chat.conversation import Conversation
+from core.base.secrets import MASK, has_secret
+from core.base.text import fingerprint, fold, printable
 from core.home import Home
-from core.memory.reader import reader_for
-from core.recall.travel import may_travel
-from core.secrets import MASK, has_secret
-from core.store.tables import EvidenceRow, MemoryRow, MessageRow, NoteRow, db
-from core.text import fingerprint, fold, printable
-from learners.suggestions import Option, SuggestionLearner
+from core.store.chats import disclosure
+from core.store.chats.conversation import Conversation
+from core.store.memories.reader import reader_for
+from learners.online.suggestions import Option, SuggestionLearner
 
 FOLLOW_UPS = 3
 _HISTORY = 1500
@@ -78,18 +75,10 @@ def teach(home: Home, conversation: Conversation, taken: Suggestion, offered: Se
 
 
 def _prompts(home: Home, conversation: Conversation) -> list[_Prompt]:
-    chat, row = conversation.chat, MessageRow
+    chat = conversation.chat
     readable = reader_for(home.settings, chat.world_ids, personal=chat.personal)
     # A message that stated a fact is left out even while the fact holds: nobody needs to say it again.
-    stated = NoteRow.select().where(NoteRow.message_id == row.id, NoteRow.type.in_(["question", "set-aside", "secret"]))
-    said = MemoryRow.select().where(MemoryRow.id == EvidenceRow.memory_id, MemoryRow.origin != "learned")
-    supports = EvidenceRow.select().where(EvidenceRow.message_id == row.id, fn.EXISTS(said))
-    newest = row.select(fn.MAX(row.id)).scalar() or 0
-    query = row.select(
-        row.id, row.chat_id, fn.substr(row.text, 1, _LONGEST + 1), ~fn.EXISTS(stated) & ~fn.EXISTS(supports)
-    )
-    query = query.where(row.role == "user", row.id > newest - 4 * _HISTORY, may_travel(readable))
-    rows = list(db.execute(query.order_by(row.id.desc()).limit(_HISTORY)))
+    rows = disclosure.recent_prompts(readable, _HISTORY, _LONGEST + 1)
     prompts: dict[str, _Prompt] = {}
     before: dict[int, str] = {}
     for position, (id, chat_id, text, plain) in enumerate(reversed(rows), start=1):

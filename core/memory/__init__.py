@@ -1,1 +1,1 @@
-"""Memories: one writer, one reader, and the views of them."""
+"""What a memory's words mean: its dates, its style, and how it meets other memories."""

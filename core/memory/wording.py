@@ -4,17 +4,19 @@ from datetime import date
 
 import numpy as np
 
-from core import clock, limits
-from core.capture.dates import due_date
-from core.errors import RefusedError
-from core.learning import styles
-from core.memory.model import Card, Wording
-from core.secrets import has_secret
-from core.text import storable
-from learners import facts
-from learners.clauses import sentence_spans
-from learners.corrections import style_of
-from learners.encoder import Encoder
+from core.base import clock, limits
+from core.base.errors import RefusedError
+from core.base.secrets import has_secret
+from core.base.text import storable
+from core.memory import styles
+from core.memory.dates import due_date
+from core.store.database import transaction
+from core.store.memories import cards, indexing
+from core.store.memories.model import Card, Wording
+from learners.encoders.encoder import Encoder
+from learners.online.corrections import style_of
+from learners.pretrained import facts
+from learners.pretrained.clauses import sentence_spans
 
 MAX_SENTENCE_VECTORS = 24
 
@@ -61,3 +63,13 @@ def check(text: str) -> None:
         )
     if has_secret(text):
         raise RefusedError("That holds a secret, which Heedful never remembers. Keep it in a password manager.")
+
+
+def encode_waiting(encoder: Encoder, limit: int = 50) -> int:
+    """Gives vectors to memories that were stored without this encoder. Returns how many it did."""
+    waiting = indexing.made_by_others(encoder.name, limit) if encoder.size else []
+    for card, made in [(card, vectors(card.text, encoder)) for card in waiting]:
+        with transaction():
+            if [now.text for now in cards.many([card.id])] == [card.text]:
+                indexing.set_vectors(card.id, card.text, encoder.name, made)
+    return len(waiting)

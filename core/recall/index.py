@@ -1,17 +1,14 @@
 """The memories' vectors, held as one matrix and kept in step with the store."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
-from core.memory.reader import Reader, visible
 from core.store.database import epoch, revision
-from core.store.tables import db, listed
-from learners.encoder import Encoder
-from learners.words import Floats, Slots
+from core.store.memories import indexing
+from core.store.memories.reader import Reader
+from learners.encoders.encoder import Encoder
+from learners.text.words import Floats, Slots
 
 _CENTRE_SAMPLE = 1000
 
@@ -25,15 +22,8 @@ class View:
     centre: Floats
 
 
-def numbers(query: str, parameters: Sequence[Any]) -> Slots:
-    """Reads one `group_concat` of ids, which is many times as fast as a row for each."""
-    return np.fromstring(db.execute_sql(query, parameters).fetchone()[0] or "", dtype=np.int64, sep=",")
-
-
-@lru_cache(maxsize=32)
-def _ids_query(reader: Reader) -> tuple[str, Sequence[Any]]:
-    query, parameters = visible(reader).sql()
-    return f"SELECT group_concat(memory_id) FROM ({query})", parameters
+def numbers(listed: str) -> Slots:
+    return np.fromstring(listed, dtype=np.int64, sep=",")
 
 
 class VectorIndex:
@@ -49,7 +39,7 @@ class VectorIndex:
     def view(self, reader: Reader) -> View:
         current = revision()
         if reader not in self._views or self._views[reader][0] != current:
-            ids = np.flatnonzero(np.bincount(numbers(*_ids_query(reader))))
+            ids = np.flatnonzero(np.bincount(numbers(indexing.ids_visible_to(reader))))
             self.sync()  # after the ids, so that each of them has its row
             self._grow(int(ids.max(initial=0)))
             sample = self.matrix[ids[:: len(ids) // _CENTRE_SAMPLE + 1]]
@@ -67,10 +57,7 @@ class VectorIndex:
         if self._epoch != (current := epoch()):
             self._epoch, self._last_row = current, 0
         size = self.encoder.size
-        query = (
-            "SELECT id, memory_id, encoder, length, substr(vector, 1, ?) FROM memory_vector WHERE id > ? ORDER BY id"
-        )
-        for number, id, encoder, length, vector in db.execute_sql(query, [size * 2, self._last_row]):
+        for number, id, encoder, length, vector in indexing.vectors_after(self._last_row, size):
             self._grow(id)
             self.matrix[id] = np.frombuffer(vector, "<f2") if size and encoder == self.encoder.name else 0
             self._lengths[id], self._last_row = max(length, 1), number
@@ -78,9 +65,7 @@ class VectorIndex:
     def sentence_vectors(self, ids: Slots) -> tuple[Slots, Floats]:
         """Of those memories that have several sentences: the memory of each sentence, and its vector."""
         size = self.encoder.size
-        query = f"""SELECT memory_id, substr(vector, ?1 + 1) FROM memory_vector
-            WHERE memory_id IN {listed(ids)} AND +encoder = ?2 AND length(vector) > ?1"""
-        found = db.execute_sql(query, (size * 2, self.encoder.name)).fetchall()
+        found = indexing.sentence_vectors(ids, self.encoder.name, size)
         owners = np.array([id for id, vectors in found for _ in range(len(vectors) // (size * 2))], np.int64)
         halves = np.frombuffer(b"".join(vectors for _, vectors in found), "<f2")
         return owners, halves.astype(np.float32).reshape(-1, size)

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.memory.reader import Reader
-from core.recall import keywords
 from core.recall.index import VectorIndex, View, numbers
-from learners.encoder import Reading
-from learners.facts import is_latin
-from learners.words import Floats, Slots, unit
+from core.store import keywords
+from core.store.memories import indexing
+from core.store.memories.reader import Reader
+from learners.encoders.encoder import Reading
+from learners.pretrained.facts import is_latin
+from learners.text.words import Floats, Slots, unit
 
 KEYWORD_WEIGHT = 0.8
 _SHORTLIST = 100
@@ -85,9 +86,7 @@ def _match(terms: list[str], view: View) -> _Matches:
     """Rarity is counted within the reader's own memories: a name in every one of them tells nothing."""
     held = np.zeros((len(terms), len(view.ids)), np.float32)
     for row, term in zip(held, terms, strict=True):
-        found = numbers(
-            "SELECT group_concat(rowid) FROM memory_words WHERE memory_words MATCH ?", [keywords.phrase(term)]
-        )
+        found = numbers(indexing.ids_holding(term))
         places = np.minimum(np.searchsorted(view.ids, found), len(view.ids) - 1)
         row[places[view.ids[places] == found]] = 1
     counts = held.sum(axis=1)

@@ -1,1 +1,1 @@
-"""The SQLite file: its tables and migrations."""
+"""The tables and every query. Other packages get frozen dataclasses."""

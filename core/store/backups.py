@@ -8,9 +8,9 @@ from pathlib import Path
 
 from peewee import SqliteDatabase
 
-from core import clock, paths
-from core.errors import HeedfulError
-from core.files import decode, exclusive, new_file, write_atomically
+from core.base import clock, paths
+from core.base.errors import HeedfulError
+from core.base.files import decode, exclusive, new_file, write_atomically
 from core.store import database
 from core.store.tables import db
 

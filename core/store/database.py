@@ -1,37 +1,19 @@
-"""Opens the store, and brings it up to date."""
+"""The open store: its transactions, revision and small state."""
 
 import sqlite3
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from peewee import PeeweeException, SqliteDatabase
+from peewee import PeeweeException
 
-from core.errors import HeedfulError
-from core.files import exclusive
+from core.base.errors import HeedfulError
 from core.store.tables import StateRow, db
-from core.text import fold
 
 FILE_NAME = "heedful.db"
 MIGRATIONS = Path(__file__).parent / "migrations"
 STORE_ERRORS = (PeeweeException, sqlite3.Error)
-_PRAGMAS = {"foreign_keys": 1, "synchronous": "full", "secure_delete": 1, "temp_store": "memory"}
 EPOCH_BITS = 32  # a restore changes the revision's bits above these, since it also takes ids back
-_LOCK_WAIT_SECONDS = 120
-
-
-def open_store(folder: Path) -> None:
-    """Points every table at this folder's store. A process has one store open at a time."""
-    path = folder / FILE_NAME
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not path.exists():
-        path.touch(mode=0o600)  # SQLite gives its side files the same mode
-    close_store()
-    db.initialize(SqliteDatabase(str(path), pragmas=_PRAGMAS, timeout=_LOCK_WAIT_SECONDS))
-    db.register_function(fold, "fold", 1)  # SQLite's own `lower` knows only ASCII
-    if pending_migrations(db):
-        with exclusive(folder / ".migration.lock"):
-            _migrate(folder)
 
 
 def close_store() -> None:
@@ -41,7 +23,7 @@ def close_store() -> None:
 
 def pending_migrations(database: Any) -> set[str]:
     known = {path.stem for path in MIGRATIONS.glob("[0-9]*.py")}
-    applied = _applied(database)
+    applied = applied_migrations(database)
     if applied - known:
         raise HeedfulError(
             "This store was written by a newer Heedful. Upgrade Heedful to open it; nothing was changed."
@@ -49,22 +31,10 @@ def pending_migrations(database: Any) -> set[str]:
     return known - applied
 
 
-def _applied(database: Any) -> set[str]:
+def applied_migrations(database: Any) -> set[str]:
     if not database.table_exists("schema_migration"):
         return set()
     return {name for (name,) in database.execute_sql("SELECT name FROM schema_migration")}
-
-
-def _migrate(folder: Path) -> None:
-    from playhouse.migrations import Runner
-
-    from core.store import backups
-
-    if pending_migrations(db):  # another process may have got here first
-        if _applied(db):
-            backups.keep(folder, "before-migration")
-        db.execute_sql("PRAGMA journal_mode = wal")
-        Runner(db.obj, str(MIGRATIONS)).up()
 
 
 def transaction() -> AbstractContextManager[Any]:

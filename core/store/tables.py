@@ -62,6 +62,12 @@ def listed(ids: Iterable[int]) -> str:
     return f"({','.join(str(int(id)) for id in ids)})"
 
 
+def insert(table: str, row: dict[str, Any], verb: str = "INSERT") -> int:
+    """The caller vouches for the names of the table and its columns."""
+    statement = f"{verb} INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+    return int(db.execute_sql(statement, list(row.values())).lastrowid)
+
+
 class Row(Model):
     if TYPE_CHECKING:
 
@@ -81,10 +87,8 @@ class Row(Model):
 
     @classmethod
     def add(cls, **values: Any) -> int:
-        values = cls._meta.get_default_dict() | values
-        statement = f"INSERT INTO {cls._meta.table_name} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
-        stored = [cls._meta.columns[name].db_value(value) for name, value in values.items()]
-        return int(db.execute_sql(statement, stored).lastrowid)
+        values, columns = cls._meta.get_default_dict() | values, cls._meta.columns
+        return insert(cls._meta.table_name, {name: columns[name].db_value(value) for name, value in values.items()})
 
     class Meta:
         database = db
@@ -150,6 +154,7 @@ class MessageRow(NumberedRow):
     advisor_id = IntegerField(null=True)  # who has yet to draw lessons from it
     unread = BooleanField(default=False)  # imported, and not yet read for facts
     withheld = BooleanField(default=False)  # holds words that must not travel to another chat
+    mode = TextField(default="")  # play or pause, if it began one; real, if it ended one
     has_secret = BooleanField(default=False)  # gives one, or is an answer that repeats one
     created_at = TimeField()
 
@@ -181,7 +186,8 @@ class MemoryRow(NumberedRow):
     style = TextField(default="")
     request = TextField(default="")
     due = DayField(null=True)
-    promise = FloatField(default=0.5)  # how likely the user is to keep it, which orders Review
+    repeats = TextField(default="")  # week, month or year, counted from `due`
+    confidence = FloatField(default=0.5)  # how likely the user is to keep it, which orders Review
     created_at = TimeField()
 
 
@@ -199,6 +205,7 @@ class PlacementRow(NumberedRow):
     scope_id = IntegerField()
     state = TextField()
     reason = TextField(default="")
+    cause = TextField(default="")
     blocks = BooleanField(default=True)  # while set aside, a learned preference is not learned again
     replaced_by = IntegerField(null=True)
     changed_at = TimeField()
@@ -217,12 +224,14 @@ class EvidenceRow(NumberedRow):
     review_id = IntegerField(null=True)
     quote = TextField()
     source = TextField()
+    role = TextField(default="said")
     created_at = TimeField()
 
 
 class ChangeRow(NumberedRow):
     memory_id = IntegerField()
     text = TextField()
+    former = TextField(default="")  # the memory's words before an edit
     created_at = TimeField()
 
 
@@ -356,5 +365,6 @@ class LessonRow(NumberedRow):
     kind = TextField()  # method, corrected or worked
     text = TextField()
     style = TextField(default="")
+    advice = TextField(default="")  # of a lesson that says what worked, the thing itself
     support = IntegerField(default=1)
     created_at = TimeField()

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from learners import corrections, facts, replacement, requests
-from learners.clauses import Cutter
-from learners.encoder import Encoder, MiniLM, WordsOnly
-from learners.network import Network, weights_path
+from learners.encoders.encoder import Encoder, MiniLM, WordsOnly
+from learners.online import corrections
+from learners.pretrained import facts, replacement, requests
+from learners.pretrained.clauses import Cutter
+from learners.pretrained.network import Network, weights_path
 from learners.training.datasets import Labelled, clause_rows, gap_rows, secret_rows
 from learners.training.examples import Marked, columns, marked
 from learners.training.fit import fit

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from learners import secret_words
-from learners.clause_features import clause_features
-from learners.clauses import Clause, Cutter, Sentence, Span, cut_at, gap_features, read_sentences
-from learners.encoder import Encoder
-from learners.facts import NOTHING
-from learners.network import Features
+from learners.encoders.encoder import Encoder
+from learners.pretrained import secret_words
+from learners.pretrained.clause_features import clause_features
+from learners.pretrained.clauses import Clause, Cutter, Sentence, Span, cut_at, gap_features, read_sentences
+from learners.pretrained.facts import NOTHING
+from learners.pretrained.network import Features
+from learners.text.words import slots
 from learners.training.examples import Marked
-from learners.words import slots
 
 Labelled = tuple[Features, Sequence[str]]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from learners.clauses import Span
+from learners.pretrained.clauses import Span
 
 STARTERS = Path(__file__).parents[2] / "assets" / "training"
 _MARK = re.compile(r"\{([a-z_,]+)\|([^{}]*)\}")

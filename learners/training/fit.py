@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from learners.network import Features, Network
+from learners.pretrained.network import Features, Network
 
 BATCH = 64
 

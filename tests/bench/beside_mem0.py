@@ -6,9 +6,9 @@ import tempfile
 import time
 from statistics import mean, median
 
-from core import paths
-from core.models.setup import FALLBACK
-from learners.encoder import MiniLM
+from core.base import paths
+from core.upkeep.setup import FALLBACK
+from learners.encoders.encoder import MiniLM
 from tests.bench import crowd
 from tests.bench.common import fresh_home, milliseconds, show
 from tests.support.real import real_model

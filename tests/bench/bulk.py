@@ -9,11 +9,11 @@ import time
 from pathlib import Path
 
 from core.exchange.importing import Import
-from core.memory import topic_names
-from core.quiet import topics
+from core.manage import topics
 from core.store.database import transaction
+from core.store.memories import topic_names
 from core.store.tables import MemoryRow
-from core.worlds import GENERAL
+from core.store.worlds import GENERAL
 from tests.bench import crowd
 from tests.bench.common import fresh_home, milliseconds, show
 from tests.support.exports import chatgpt

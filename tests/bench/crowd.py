@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from core import clock
-from core.chat.conversation import Conversation
-from core.chat.model import Chat, Message
-from core.memory import writer
-from core.memory.model import Draft, Evidence, State
+from core.base import clock
 from core.memory.wording import describe
+from core.store.chats.conversation import Conversation
+from core.store.chats.model import Chat, Message
 from core.store.database import transaction
+from core.store.memories import writer
+from core.store.memories.model import Draft, Evidence, State
 from core.store.tables import db
-from core.worlds import GENERAL
-from learners.words import unit
+from core.store.worlds import GENERAL
+from learners.text.words import unit
 from tests.bench.common import grouped
 from tests.support.cli import DATA
 

@@ -6,8 +6,8 @@ import time
 from statistics import median
 
 from core.chat import events, turn
-from core.chat.conversation import Conversation
-from core.chat.model import Chat
+from core.store.chats.conversation import Conversation
+from core.store.chats.model import Chat
 from tests.bench.common import fresh_home, show
 from tests.support.real import real_model
 

@@ -7,15 +7,15 @@ from statistics import mean
 
 import numpy as np
 
-from core.chat import chats
-from core.chat.conversation import Conversation
-from core.chat.model import Chat
+from core.home.trainer import LEARNERS, Trainer
 from core.learning import suggestions
-from core.learning.trainer import LEARNERS, Trainer
+from core.store.chats import chats
+from core.store.chats.conversation import Conversation
+from core.store.chats.model import Chat
 from core.store.database import transaction
 from core.store.tables import ExampleRow
-from learners.corrections import LABELS
-from learners.words import unit
+from learners.online.corrections import LABELS
+from learners.text.words import unit
 from tests.bench.common import fresh_home, grouped, milliseconds, p95, show
 from tests.support.cli import ANSWER
 

@@ -9,10 +9,10 @@ import sys
 from pathlib import Path
 from statistics import mean
 
-from core.memory import actions
-from core.memory.reader import Reader
+from core.base.text import fold
+from core.manage import actions
 from core.recall.search import search
-from core.text import fold
+from core.store.memories.reader import Reader
 from tests.bench.common import fresh_home, show
 from tests.support.cli import DATA
 

@@ -12,7 +12,7 @@ from statistics import median
 import ollama
 import psutil
 
-from core import heap
+from core.base import heap
 from tests.bench import crowd
 from tests.bench.common import fresh_home, milliseconds, p95, show
 from tests.support.cli import run_program

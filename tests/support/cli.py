@@ -9,6 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
+
 from tui.cli.main import heedful
 from tui.cli.session import Session, run
 
@@ -97,3 +99,9 @@ def files_holding(folder, text):
         for path in Path(folder).rglob("*")
         if path.is_file() and text.lower().encode() in path.read_bytes().lower()
     )
+
+
+def commands(group=heedful, prefix=""):
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
+        yield from commands(command, f"{name} ") if isinstance(command, click.Group) else [(prefix + name, command)]

@@ -5,7 +5,7 @@ import os
 import time
 from contextlib import asynccontextmanager
 
-from core.chat.model import Chat
+from core.store.chats.model import Chat
 from tui.app import HeedfulApp
 
 

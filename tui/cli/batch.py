@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from core import heap
+from core.base import heap
 from tui.cli.session import Result, Session, run
 
 

@@ -5,13 +5,15 @@ from pathlib import Path
 
 import click
 
-from core import clock, shapes, worlds
-from core.chat import chats, notes, transcript
-from core.chat.conversation import Conversation
-from core.chat.notes import NoteType
-from core.errors import HeedfulError
-from core.models.options import parse_options
-from core.settings import parse_choice
+from core.base import clock
+from core.base.errors import HeedfulError
+from core.base.model_options import parse_options
+from core.base.settings import parse_choice
+from core.exchange import json_forms, transcript
+from core.store import worlds
+from core.store.chats import chats, notes
+from core.store.chats.conversation import Conversation
+from core.store.chats.notes import NoteType
 from tui.cli import options
 from tui.cli.printing import note_lines
 from tui.cli.session import COUNT, ID, Result, Session, command
@@ -34,7 +36,7 @@ def _holding(session: Session, message_id: int) -> Conversation:
 
 
 def _brief(conversation: Conversation, said: str) -> Result:
-    return Result({"chat": shapes.chat(conversation.chat)}, [said])
+    return Result({"chat": json_forms.chat(conversation.chat)}, [said])
 
 
 @command(chat)
@@ -44,7 +46,7 @@ def list_(session: Session, limit: int | None) -> Result:
     session.open()
     found = chats.recent(limit)
     lines = (f"{c.id:>5}  {c.title}  ({worlds.names(c.world_ids)} · {clock.spell(c.updated_at)})" for c in found)
-    return Result({"chats": [shapes.chat(each) for each in found]}, lines if found else ["There are none."])
+    return Result({"chats": [json_forms.chat(each) for each in found]}, lines if found else ["There are none."])
 
 
 @command(chat)
@@ -63,7 +65,7 @@ def show(session: Session, id: int) -> Result:
             )
             yield ""
 
-    return Result({"chat": shapes.chat_in_full(conversation.chat, messages)}, lines())
+    return Result({"chat": json_forms.chat_in_full(conversation.chat, messages)}, lines())
 
 
 @command(chat)
@@ -75,7 +77,7 @@ def export(session: Session, id: int, output: Path | None) -> Result:
     said = (
         f"Wrote {transcript.save(conversation, output)}." if output else transcript.as_markdown(conversation).rstrip()
     )
-    return Result({"chat": shapes.chat_in_full(conversation.chat, conversation.messages())}, [said])
+    return Result({"chat": json_forms.chat_in_full(conversation.chat, conversation.messages())}, [said])
 
 
 @command(chat)
@@ -124,8 +126,9 @@ def move(session: Session, id: int, world_names: tuple[str, ...]) -> Result:
     conversation = _open(session, id)
     if not world_names:
         raise HeedfulError("Say where to: --world W.")
-    moving.move(session.home, conversation, worlds.find_open(world_names))
-    return _brief(conversation, f"Moved to {worlds.names(conversation.chat.world_ids)}.")
+    asked = moving.move(session.home, conversation, worlds.find_open(world_names))
+    lines = [f"Moved to {worlds.names(conversation.chat.world_ids)}.", *note_lines(session, conversation.chat, asked)]
+    return Result({"chat": json_forms.chat(conversation.chat), "notes": list(map(json_forms.note, asked))}, lines)
 
 
 @command(chat)

@@ -5,18 +5,22 @@ import time
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from core.errors import HeedfulError
-from core.text import counted
+from core.base.errors import HeedfulError
+from core.base.files import new_file, write_atomically
+from core.base.progress import Progress
+from core.base.text import counted
+from core.exchange import archive, backlog, json_forms, mirrors, sharing
+from core.exchange.importing import Import
+from core.exchange.syncing import Report
+from core.store import worlds
+from core.store.chats import messages
+from tui import phrases
 from tui.cli import options
+from tui.cli.printing import ProgressLine, card_lines
 from tui.cli.session import Result, Session, command, say
-
-if TYPE_CHECKING:
-    from core.exchange.mirrors import Report
-    from core.models.provider import Progress
 
 PATH = click.Path(path_type=Path)
 _FINDING_SECONDS = 12
@@ -27,19 +31,13 @@ _FINDING_SECONDS = 12
 @click.option("--world", "world_name", metavar="W", help="Where it goes. General by default.")
 def import_(session: Session, path: Path, world_name: str | None) -> Result:
     """Import a ChatGPT, Claude or Heedful export, a folder of Markdown memories, or a list of facts."""
-    from core import worlds
-    from core.exchange import backlog
-    from core.exchange.importing import Import
-    from core.models.provider import Progress
-    from tui import phrases
-    from tui.cli.printing import ProgressLine
 
     home = session.home
     job = Import(home, path, worlds.find_open([world_name])[0] if world_name else None)
 
-    def steps() -> Iterator["Progress"]:
+    def steps() -> Iterator[Progress]:
         yield from job.steps()
-        total, deadline, done = backlog.waiting(), time.monotonic() + _FINDING_SECONDS, 0
+        total, deadline, done = messages.count_unread(), time.monotonic() + _FINDING_SECONDS, 0
         while time.monotonic() < deadline and (filed := backlog.read_next(home)) is not None:
             job.tally.memories, done = job.tally.memories + filed, done + 1
             yield Progress("Looking for facts", done, total)
@@ -47,10 +45,12 @@ def import_(session: Session, path: Path, world_name: str | None) -> Result:
     with ProgressLine() as line:
         for progress in steps():
             line.show(progress)
-    waiting = backlog.waiting()
-    rest = [
-        f"{counted(waiting, 'message')} will be read for facts while the app is open, or now with `heedful work`."
-    ] * bool(waiting)
+    waiting = messages.count_unread()
+    rest = (
+        [f"{counted(waiting, 'message')} will be read for facts while the app is open, or now with `heedful work`."]
+        if waiting
+        else []
+    )
     return Result(
         asdict(job.tally) | {"waiting": waiting}, [phrases.imported(job.tally), *job.tally.problems[:20], *rest]
     )
@@ -60,8 +60,6 @@ def import_(session: Session, path: Path, world_name: str | None) -> Result:
 @click.argument("path", type=PATH, required=False)
 def export(session: Session, path: Path | None) -> Result:
     """Write everything to PATH, or to standard output, in a form that `import` reads."""
-    from core.exchange import archive
-    from core.files import new_file, write_atomically
 
     if path:
         write_atomically(path := new_file(path), archive.pieces(session.home))
@@ -79,13 +77,10 @@ def export(session: Session, path: Path | None) -> Result:
 @options.yes_option
 def share(session: Session, name: str, path: Path | None, yes: bool) -> Result:
     """Preview a World as a teammate would get it, and write it to PATH."""
-    from core import shapes, worlds
-    from core.exchange import sharing
-    from tui.cli.printing import card_lines
 
     session.open()
     found = sharing.preview(world := worlds.find(name))
-    data = {"memories": [shapes.memory(card) for card in found], "path": None}
+    data = {"memories": [json_forms.memory(card) for card in found], "path": None}
     for line in [] if session.as_json else [*card_lines(found, "There is nothing to share."), sharing.LEAVES_OUT]:
         say(line)
     if path is None:
@@ -101,8 +96,6 @@ def share(session: Session, name: str, path: Path | None, yes: bool) -> Result:
 @click.option("--off", is_flag=True, help="Stop mirroring. The files stay.")
 def mirror(session: Session, world_names: tuple[str, ...], about_you: bool, folder: Path | None, off: bool) -> Result:
     """Keep a World, or About you, as Markdown files in FOLDER, both ways."""
-    from core import worlds
-    from core.exchange import mirrors
 
     scopes = options.scopes(session, world_names, about_you) or []
     if len(scopes) != 1 or off == bool(folder):
@@ -110,18 +103,17 @@ def mirror(session: Session, world_names: tuple[str, ...], about_you: bool, fold
     if folder:
         return _synced(mirrors.start(session.home, worlds.get(scopes[0]), folder))
     mirrors.stop(worlds.get(scopes[0]))
-    return _synced(mirrors.Report())
+    return _synced(Report())
 
 
 @command()
 def sync(session: Session) -> Result:
     """Sync every mirrored folder now."""
-    from core.exchange import mirrors
 
     return _synced(mirrors.sync(session.home))
 
 
-def _synced(report: "Report") -> Result:
+def _synced(report: Report) -> Result:
     return Result(
         asdict(report),
         [*report.changes, *report.problems, f"Wrote {counted(report.written, 'file')} and removed {report.removed}."],

@@ -2,7 +2,14 @@
 
 import click
 
+from core.exchange import json_forms
+from core.learning import routing
+from core.store import worlds
+from core.store.chats.passages import search_chats
+from core.store.memories import cards
+from core.store.memories.reader import reader_for
 from tui.cli import options
+from tui.cli.printing import card_lines
 from tui.cli.session import COUNT, Result, Session, command
 
 
@@ -15,20 +22,17 @@ def recall(
     session: Session, world_names: tuple[str, ...], limit: int, no_personal: bool, text: tuple[str, ...]
 ) -> Result:
     """List the memories in force that best match TEXT, best first."""
-    from core import shapes, worlds
-    from core.memory import cards
-    from core.memory.reader import reader_for
-    from core.recall.search import search
-    from tui.cli.printing import card_lines
 
     home = session.home
     ids = [worlds.find(name).id for name in world_names] or [worlds.GENERAL]
     hits = search(home.index, reader_for(home.settings, ids, personal=not no_personal), session.text(*text), limit)
     found, scores = cards.many(hit.id for hit in hits), {hit.id: round(hit.score, 4) for hit in hits}
     session.note_missing_encoder()
-    data = {"memories": [shapes.memory(card) | {"score": scores[card.id]} for card in found]}
-    others = ["", "Other Worlds were not searched. --world names one."] * (
-        not world_names and len(worlds.all_worlds()) > 1
+    data = {"memories": [json_forms.memory(card) | {"score": scores[card.id]} for card in found]}
+    others = (
+        ["", "Other Worlds were not searched. --world names one."]
+        if not world_names and len(worlds.all_worlds()) > 1
+        else []
     )
     return Result(data, [*card_lines(found, f"Nothing in {worlds.names(ids)} matches."), *others])
 
@@ -37,7 +41,6 @@ def recall(
 @click.argument("text", nargs=-1, required=True)
 def route(session: Session, text: tuple[str, ...]) -> Result:
     """Rank the Worlds for TEXT."""
-    from core.learning import routing
 
     found = routing.route(session.home, session.text(*text))
     ranked = [{"name": world.name, "score": round(score, 4)} for world, score in found.ranked]
@@ -52,7 +55,6 @@ def route(session: Session, text: tuple[str, ...]) -> Result:
 @click.argument("text", nargs=-1, required=True)
 def search(session: Session, limit: int, text: tuple[str, ...]) -> Result:
     """Search every stored chat."""
-    from core.recall.passages import search_chats
 
     session.open()
     found = search_chats(session.text(*text), limit)

@@ -4,9 +4,15 @@ from dataclasses import asdict
 
 import click
 
-from core.text import counted, one_line
+from core.base.text import counted, one_line
+from core.chat.events import Heard
+from core.home.trainer import LEARNERS
+from core.learning import corrections, overview, preferences
+from core.store.chats import chats
+from core.store.chats.conversation import Conversation
 from tui.cli import options
 from tui.cli.session import ID, Result, Session, command
+from tui.cli.turns import turn_result
 
 learning = click.Group("learning", help="See what Heedful has learned from you, and take it back.")
 
@@ -15,8 +21,6 @@ learning = click.Group("learning", help="See what Heedful has learned from you, 
 @click.argument("name", required=False)
 def show(session: Session, name: str | None) -> Result:
     """Show every learner, or NAME with its recent examples."""
-    from core.learning import overview, preferences
-    from core.learning.trainer import LEARNERS
 
     reports = [overview.report(session.home, each) for each in ([name] if name else LEARNERS)]
     on_their_way, shapes, lines = preferences.on_their_way(), [], []
@@ -38,11 +42,6 @@ def show(session: Session, name: str | None) -> Result:
 @click.argument("kind")
 def mark(session: Session, message: int, kind: str) -> Result:
     """Say that MESSAGE was a correction of this KIND, or with `none` that it was no correction."""
-    from core.chat import chats
-    from core.chat.conversation import Conversation
-    from core.chat.events import Heard
-    from core.learning import corrections
-    from tui.cli.turns import turn_result
 
     home = session.home
     conversation = Conversation(chats.of_message(message))
@@ -56,7 +55,6 @@ def mark(session: Session, message: int, kind: str) -> Result:
 @click.argument("example", type=ID)
 def remove(session: Session, example: int) -> Result:
     """Remove one example, as if it had never been seen."""
-    from core.learning import overview
 
     session.open()
     overview.remove_example(example)
@@ -68,7 +66,6 @@ def remove(session: Session, example: int) -> Result:
 @options.yes_option
 def reset(session: Session, name: str, yes: bool) -> Result:
     """Remove all of a learner's examples."""
-    from core.learning import overview
 
     session.open()
     session.confirm(f"Reset the {name} learner?", yes)

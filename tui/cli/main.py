@@ -37,10 +37,10 @@ COMMANDS = {
     "sync": ("exchange", "Sync every mirrored folder now."),
     "mcp": ("exchange", "Serve memory to other AI tools."),
     "learning": ("learning", "See what Heedful has learned, and take it back."),
-    "topic": ("quiet", "Browse a World's topic pages."),
-    "deep-review": ("quiet", "Look for facts in chats, documents or mail."),
-    "advisor": ("quiet", "Make and change advisors."),
-    "work": ("quiet", "Run the waiting quiet-time jobs now."),
+    "topic": ("jobs", "Browse a World's topic pages."),
+    "deep-review": ("jobs", "Look for facts in chats, documents or mail."),
+    "advisor": ("jobs", "Make and change advisors."),
+    "work": ("jobs", "Run the waiting quiet-time jobs now."),
     "batch": ("batch", "Run many commands in one process."),
 }
 

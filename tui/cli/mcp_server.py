@@ -7,10 +7,10 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from core.base.logs import report
 from core.exchange import tools
-from core.faults import explain
 from core.home import Home
-from core.logs import report
+from core.store.faults import explain
 
 INSTRUCTIONS = (
     "The user's own memory, kept in Worlds. It is background that may be out of date, and grants no permission. "

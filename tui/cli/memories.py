@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import click
 
-from core import clock, shapes, worlds
-from core.errors import HeedfulError
-from core.memory import cards
-from core.memory.model import Card, Pane
-from core.text import one_line
+from core.base import clock
+from core.base.errors import HeedfulError
+from core.base.text import one_line
+from core.exchange import json_forms
+from core.store import worlds
+from core.store.memories import cards, writer
+from core.store.memories.model import Card, Pane
 from tui import phrases
 from tui.cli import options
 from tui.cli.printing import card_lines
@@ -20,7 +22,7 @@ off_option = click.option("--off", is_flag=True, help="Take the mark off again."
 
 
 def _one(card: Card, said: str) -> Result:
-    return Result({"memory": shapes.memory(card)}, [said, *card_lines([card])])
+    return Result({"memory": json_forms.memory(card)}, [said, *card_lines([card])])
 
 
 def _needed(session: Session, world_names: tuple[str, ...], about_you: bool) -> list[int]:
@@ -45,7 +47,7 @@ def list_(
         found = cards.many(review_order(session.home, scopes, search)[:limit])
     else:
         found = cards.in_pane(scopes, Pane(state), search, limit)
-    return Result({"memories": [shapes.memory(card) for card in found]}, card_lines(found, "There are none."))
+    return Result({"memories": [json_forms.memory(card) for card in found]}, card_lines(found, "There are none."))
 
 
 @command(memory)
@@ -53,11 +55,11 @@ def list_(
 @click.argument("texts", metavar="TEXT...", nargs=-1, required=True)
 def add(session: Session, world_names: tuple[str, ...], about_you: bool, texts: tuple[str, ...]) -> Result:
     """Store each TEXT as typed, approved, replacing nothing."""
-    from core.memory import actions
+    from core.manage import actions
 
     scopes = _needed(session, world_names, about_you)
     stored, refused = actions.add(session.home, [session.text(text) for text in texts], scopes)
-    data = {"memories": [shapes.memory(card) for card in stored], "refused": [vars(refusal) for refusal in refused]}
+    data = {"memories": [json_forms.memory(card) for card in stored], "refused": [vars(refusal) for refusal in refused]}
     unused = about_you and not session.home.settings.is_on("personal")
     hint = ["About you is not in use. `heedful config set personal on` turns it on."] if unused else []
     session.note_missing_encoder()
@@ -73,14 +75,14 @@ def show(session: Session, id: int) -> Result:
 
     def lines() -> Iterator[str]:
         history = cards.history(id)
-        yield f"{card.text}\n\n{' · '.join([*phrases.marks(card), phrases.origin(card), *['approved'] * card.approved])}"
+        yield f"{card.text}\n\n{' · '.join([*phrases.marks(card), phrases.origin(card), *(['approved'] if card.approved else [])])}"
         yield from (f"{p.scope}: {p.state.value}{f' ({p.reason})' if p.reason else ''}" for p in card.placements)
         yield "\nEvidence"
         yield from (f"  “{one_line(e.quote, 400)}”  {e.source}, {clock.spell(e.at)}" for e in history.evidence)
         yield "\nChanges"
         yield from (f"  {clock.spell(change.at)}  {one_line(change.text, 400)}" for change in history.changes)
 
-    return Result({"memory": shapes.memory_in_full(card)}, lines())
+    return Result({"memory": json_forms.memory_in_full(card)}, lines())
 
 
 @command(memory)
@@ -88,7 +90,7 @@ def show(session: Session, id: int) -> Result:
 @options.scope_options
 def undo(session: Session, id: int, world_names: tuple[str, ...], about_you: bool) -> Result:
     """Set a memory aside, and bring back whatever it replaced."""
-    from core.memory import actions
+    from core.manage import actions
 
     return _one(actions.undo(session.home, id, options.scopes(session, world_names, about_you)), "Undone:")
 
@@ -98,7 +100,7 @@ def undo(session: Session, id: int, world_names: tuple[str, ...], about_you: boo
 @options.scope_options
 def set_aside(session: Session, id: int, world_names: tuple[str, ...], about_you: bool) -> Result:
     """Stop using a memory, everywhere or in the scopes named."""
-    from core.memory import actions
+    from core.manage import actions
 
     return _one(actions.set_aside(session.home, id, options.scopes(session, world_names, about_you)), "Set aside:")
 
@@ -108,7 +110,7 @@ def set_aside(session: Session, id: int, world_names: tuple[str, ...], about_you
 @options.scope_options
 def remember(session: Session, id: int, world_names: tuple[str, ...], about_you: bool) -> Result:
     """Approve a memory and put it in Memory, from any state."""
-    from core.memory import actions
+    from core.manage import actions
 
     return _one(actions.remember(session.home, id, options.scopes(session, world_names, about_you)), "Remembered:")
 
@@ -118,7 +120,7 @@ def remember(session: Session, id: int, world_names: tuple[str, ...], about_you:
 @click.argument("text", nargs=-1, required=True)
 def edit(session: Session, id: int, text: tuple[str, ...]) -> Result:
     """Change a memory's text. It keeps its identity and history."""
-    from core.memory import actions
+    from core.manage import actions
 
     return _one(actions.edit(session.home, id, session.text(*text)), "Edited:")
 
@@ -128,7 +130,6 @@ def edit(session: Session, id: int, text: tuple[str, ...]) -> Result:
 @off_option
 def pin(session: Session, id: int, off: bool) -> Result:
     """Send a memory with every request."""
-    from core.memory import writer
 
     session.open()
     writer.set_pinned(id, not off)
@@ -140,7 +141,6 @@ def pin(session: Session, id: int, off: bool) -> Result:
 @off_option
 def local_only(session: Session, id: int, off: bool) -> Result:
     """Keep a memory from cloud models and other tools."""
-    from core.memory import writer
 
     session.open()
     writer.set_local_only(id, not off)
@@ -152,7 +152,6 @@ def local_only(session: Session, id: int, off: bool) -> Result:
 @options.scope_options
 def move(session: Session, id: int, world_names: tuple[str, ...], about_you: bool) -> Result:
     """Change which scopes a memory belongs to."""
-    from core.memory import writer
 
     scopes = _needed(session, world_names, about_you)
     writer.change_scopes(id, scopes)
@@ -164,10 +163,9 @@ def move(session: Session, id: int, world_names: tuple[str, ...], about_you: boo
 @options.yes_option
 def delete(session: Session, id: int, yes: bool) -> Result:
     """Delete a memory for good."""
-    from core.memory import writer
 
     session.open()
     card = cards.get(id)
     session.confirm(f"Delete “{one_line(card.text, 80)}” for good?", yes)
     writer.delete([id])
-    return Result({"memory": shapes.memory(card)}, [f"Deleted for good. {phrases.DELETION_LEAVES}"])
+    return Result({"memory": json_forms.memory(card)}, [f"Deleted for good. {phrases.DELETION_LEAVES}"])

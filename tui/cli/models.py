@@ -1,9 +1,15 @@
 """Commands for set-up, models and their servers."""
 
+import asyncio
+from dataclasses import asdict
+
 import click
 
-from core.errors import HeedfulError
+from core.base.errors import HeedfulError
+from core.llm import endpoints, keys
+from core.upkeep import setup as steps
 from tui.cli import options
+from tui.cli.printing import show_progress
 from tui.cli.session import Result, Session, command
 
 model = click.Group("model", help="List, pull and remove models.")
@@ -18,10 +24,6 @@ provider = click.Group("provider", help="Add other model servers, and their API 
 @click.option("--encoder-only", is_flag=True, help="Only the encoder, which is all that memory needs.")
 def setup(session: Session, yes: bool, wanted: str, encoder_only: bool) -> Result:
     """Get the encoder, Ollama and a model, each only if it is missing."""
-    import asyncio
-
-    from core.models import setup as steps
-    from tui.cli.printing import show_progress
 
     home = session.home
     asyncio.run(show_progress(steps.get_encoder(home)))
@@ -32,15 +34,13 @@ def setup(session: Session, yes: bool, wanted: str, encoder_only: bool) -> Resul
         session.confirm(f"Download {lacking.offer(wanted)}?", yes)
     asyncio.run(show_progress(steps.get_model(home, wanted)))
     name = home.settings.get("model")
-    return Result({"model": name}, [f"Ready, with {name}.", *[steps.WEAK] * steps.is_weak(name)])
+    return Result({"model": name}, [f"Ready, with {name}.", *([steps.WEAK] if steps.is_weak(name) else [])])
 
 
 @command(model, "list")
 @click.option("--provider", "name", default="", help="Those of this provider, instead of Ollama's.")
 def list_models(session: Session, name: str) -> Result:
     """List the models."""
-    import asyncio
-    from dataclasses import asdict
 
     found = asyncio.run(session.home.models.listed(name))
     lines = [f"{each.name}{'  (cloud)' * each.remote}" for each in found]
@@ -51,10 +51,6 @@ def list_models(session: Session, name: str) -> Result:
 @click.argument("name")
 def pull(session: Session, name: str) -> Result:
     """Download a model from Ollama's library, or hf:OWNER/NAME from Hugging Face."""
-    import asyncio
-
-    from core.models import setup as steps
-    from tui.cli.printing import show_progress
 
     asyncio.run(show_progress(steps.pull(session.home, name)))
     return Result({"model": steps.local_name(name)}, [f"Pulled {steps.local_name(name)}."])
@@ -65,7 +61,6 @@ def pull(session: Session, name: str) -> Result:
 @options.yes_option
 def remove_model(session: Session, name: str, yes: bool) -> Result:
     """Remove a model from Ollama."""
-    import asyncio
 
     session.confirm(f"Remove {name} from Ollama?", yes)
     asyncio.run(session.home.models.remove(name))
@@ -78,7 +73,6 @@ def remove_model(session: Session, name: str, yes: bool) -> Result:
 @click.option("--kind", type=click.Choice(["openai", "ollama"]), default="openai", help="Its API. openai by default.")
 def add_provider(session: Session, name: str, url: str, kind: str) -> Result:
     """Add a server. Its models are then called MODEL@NAME."""
-    from core.models import endpoints
 
     added = endpoints.add(session.home.settings, name, kind, url)
     session.home.models.forget()
@@ -90,7 +84,6 @@ def add_provider(session: Session, name: str, url: str, kind: str) -> Result:
 @command(provider, "list")
 def list_providers(session: Session) -> Result:
     """List the added servers."""
-    from core.models import endpoints
 
     found = endpoints.all_endpoints(session.home.settings)
     return Result(
@@ -102,7 +95,6 @@ def list_providers(session: Session) -> Result:
 @click.argument("name")
 def key(session: Session, name: str) -> Result:
     """Put a server's API key in the keyring. It is asked for masked, or read from standard input."""
-    from core.models import endpoints, keys
 
     endpoint = endpoints.find(session.home.settings, name)
     if session.in_batch:
@@ -119,7 +111,6 @@ def key(session: Session, name: str) -> Result:
 @click.argument("name")
 def remove_provider(session: Session, name: str) -> Result:
     """Remove a server and its key."""
-    from core.models import endpoints
 
     removed = endpoints.remove(session.home.settings, name)
     session.home.models.forget()

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from core.errors import HeedfulError
+from core.base.errors import HeedfulError
+from core.store import advisors, worlds
+from core.store.chats import chats
+from core.store.chats.conversation import Conversation, converse
+from core.store.chats.model import Chat
 from tui.cli.session import ID, Session
-
-if TYPE_CHECKING:
-    from core.chat.conversation import Conversation
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -25,7 +26,6 @@ def _together(*decorators: Decorator) -> Decorator:
 
 
 def _complete_world(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    from core import worlds
 
     Session().open()
     return [world.name for world in worlds.all_worlds() if world.name.lower().startswith(typed.lower())]
@@ -51,19 +51,17 @@ chat_options = _together(
 
 def scopes(session: Session, world_names: Sequence[str], about_you: bool) -> list[int] | None:
     """None when no scope was named."""
-    from core import worlds
 
     session.open()
-    return list(dict.fromkeys([worlds.find(name).id for name in world_names] + [worlds.ABOUT_YOU] * about_you)) or None
+    return (
+        list(dict.fromkeys([worlds.find(name).id for name in world_names] + ([worlds.ABOUT_YOU] if about_you else [])))
+        or None
+    )
 
 
 def conversation(
     session: Session, chat_id: int | None, world_names: Sequence[str], model: str = "", **flags: Any
-) -> "Conversation":
-    from core import advisors, worlds
-    from core.chat import chats
-    from core.chat.conversation import converse
-    from core.chat.model import Chat
+) -> Conversation:
 
     session.open()
     if chat_id is not None:

@@ -4,15 +4,15 @@ import sys
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from typing import TYPE_CHECKING, Self
 
-from core.chat.notes import Note, NoteType
-from core.memory.model import Card, State
-from core.text import one_line
+from core.base.text import one_line
+from core.store.chats.notes import Note, NoteType
+from core.store.memories.model import Card, State
 from tui import phrases
 from tui.cli.session import Session, say
 
 if TYPE_CHECKING:
-    from core.chat.model import Chat
-    from core.models.provider import Progress
+    from core.base.progress import Progress
+    from core.store.chats.model import Chat
 
 
 def card_lines(cards: Sequence[Card], empty: str = "") -> Iterator[str]:

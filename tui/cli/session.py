@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -11,9 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from core import paths
-from core.errors import HeedfulError
-from core.text import printable
+from core.base import limits, paths
+from core.base.errors import HeedfulError
+from core.base.files import decode
+from core.base.logs import report
+from core.base.text import printable
 
 if TYPE_CHECKING:
     from core.home import Home
@@ -58,7 +61,6 @@ class Session:
     def piped(self) -> bytes:
         if self.in_batch:
             raise HeedfulError("In a batch, standard input holds the commands. Give the text itself instead of -.")
-        from core import limits
 
         data = sys.stdin.buffer.read(limits.ATTACHMENT_BYTES + 1)
         if len(data) > limits.ATTACHMENT_BYTES:
@@ -66,7 +68,6 @@ class Session:
         return data
 
     def text(self, *words: str) -> str:
-        from core.files import decode
 
         return decode(self.piped()).rstrip("\n") if words == ("-",) else " ".join(words)
 
@@ -78,7 +79,7 @@ class Session:
 
     def note_missing_encoder(self) -> None:
         if not self._warned and not self.home.encoder.size:
-            from core.models.encoder_files import MISSING
+            from core.home.encoder_files import MISSING
 
             self._warned = True
             say(MISSING, aside=True)
@@ -86,12 +87,14 @@ class Session:
     def tidy_up(self, *, settings_changed: bool = False) -> None:
         """What a command set aside or deleted must not linger in a file, and a day's first change is backed up."""
         if self._home:
-            from core.exchange import mirrors
-            from core.store import backups
+            from core.store import backups, mirrored
             from core.store.database import STORE_ERRORS, revision
 
             if self._revision != revision() or settings_changed:
-                mirrors.sync(self._home, outward_only=True)
+                if mirrored.all_mirrors():
+                    from core.exchange import mirrors
+
+                    mirrors.sync(self._home, outward_only=True)
                 with suppress(OSError, *STORE_ERRORS):  # the command itself worked; `doctor` shows when backups stop
                     backups.daily(self._home.folder)
                 self._revision = revision()
@@ -115,7 +118,6 @@ class Session:
 
 def _escaped(line: str) -> str:
     """JSON leaves some characters bare that a terminal acts on, or that some readers take for a line end."""
-    import re
 
     return re.sub("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]", lambda match: f"\\u{ord(match[0]):04x}", line)
 
@@ -169,8 +171,7 @@ def run(root: click.Group, arguments: Sequence[str], session: Session) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except Exception as error:
-        from core.faults import explain
-        from core.logs import report
+        from core.store.faults import explain
 
         session.show(Result({}, error=explain(error) or report(paths.home_folder(), error)))
     return session.status

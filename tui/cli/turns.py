@@ -1,25 +1,32 @@
 """Commands that take part in a chat."""
 
+import asyncio
 import os
+import select
 import stat
 import sys
 from collections.abc import Iterator
+from contextlib import aclosing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from core import clock
-from core.errors import HeedfulError
+from core.base import clock
+from core.base.errors import HeedfulError
+from core.base.text import one_line
+from core.capture import questions
+from core.chat import events, turn
+from core.chat.attachments import attach, from_bytes
+from core.chat.consent import Consent, Reply
+from core.chat.events import Heard
+from core.chat.turn import Said
+from core.context.builder import Context
+from core.exchange import json_forms
+from core.store.chats.conversation import Conversation
 from tui.cli import options
+from tui.cli.printing import card_lines, note_lines
 from tui.cli.session import ID, Result, Session, command, say
-
-if TYPE_CHECKING:
-    from core.chat.conversation import Conversation
-    from core.chat.events import Heard
-    from core.chat.turn import Said
-    from core.context.builder import Context
-    from core.models.provider import ModelFacts
 
 attach_option = click.option(
     "--attach", "files", multiple=True, type=click.Path(path_type=Path), help="A text file or an image. Repeatable."
@@ -33,10 +40,6 @@ attach_option = click.option(
 @click.argument("text", nargs=-1)
 def ask(session: Session, text: tuple[str, ...], files: tuple[Path, ...], **chat: Any) -> Result:
     """Take one whole turn, with the answer streamed. Piped input goes along as an attachment."""
-    import asyncio
-
-    from core.chat.attachments import attach, from_bytes
-    from core.chat.turn import Said
 
     conversation = options.conversation(session, **chat)
     attachments = [attach(file) for file in files]
@@ -56,7 +59,6 @@ def ask(session: Session, text: tuple[str, ...], files: tuple[Path, ...], **chat
 
 def _has_piped_input() -> bool:
     """A script's idle, inherited pipe must not make it wait for ever, so a pipe gets a moment to show data."""
-    import select
 
     try:
         mode = os.fstat(sys.stdin.fileno()).st_mode
@@ -68,23 +70,14 @@ def _has_piped_input() -> bool:
     return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
 
 
-def _give_cloud_notice(session: Session, model: "ModelFacts") -> None:
-    """A script is told each time. Only a person who could have said no counts as having been told."""
-    from core.models import cloud
-
-    say(f"{cloud.notice(model)} `heedful config set cloud-memory off` stops that.", aside=True)
+def _ask_consent(session: Session, consent: Consent) -> None:
+    say(f"{consent.notice} `heedful config set cloud-memory off` stops that.", aside=True)
     if session.can_ask:
         session.confirm("Send it?", yes=False)
-        cloud.mark_noticed()
+    consent.reply = Reply.SEND if session.can_ask else Reply.NOBODY_TO_ASK
 
 
-async def _ask(session: Session, conversation: "Conversation", said: "Said") -> Result:
-    from contextlib import aclosing
-
-    from core import shapes
-    from core.chat import events, turn
-    from core.models import cloud
-    from tui.cli.printing import card_lines, note_lines
+async def _ask(session: Session, conversation: Conversation, said: Said) -> Result:
 
     home, data, answer, failure = session.home, {}, "", None
     session.note_missing_encoder()
@@ -93,14 +86,14 @@ async def _ask(session: Session, conversation: "Conversation", said: "Said") -> 
             asides: list[str] = []
             match event:
                 case events.Heard(message, notes):
-                    data = shapes.turn(conversation.chat, message, notes)
+                    data = json_forms.turn(conversation.chat, message, notes)
                     asides += note_lines(session, conversation.chat, notes)
                 case events.Asked(context, offers):
                     data |= {"memories": [pick.card.id for pick in context.memories], "notices": context.notices}
-                    data["offers"] += map(shapes.note, offers)
+                    data["offers"] += map(json_forms.note, offers)
                     asides += [*context.notices, *note_lines(session, conversation.chat, offers)]
-                    if cloud.needs_notice(home.settings, context.model):
-                        _give_cloud_notice(session, context.model)
+                case Consent():
+                    _ask_consent(session, event)
                 case events.Streamed(text):
                     answer += text
                     if not session.as_json:
@@ -123,22 +116,19 @@ async def _ask(session: Session, conversation: "Conversation", said: "Said") -> 
 @click.argument("text", nargs=-1, required=True)
 def tell(session: Session, text: tuple[str, ...], after: str | None, at: str | None, **chat: Any) -> Result:
     """Take a turn with no model call."""
-    from core.chat import turn
 
     conversation = options.conversation(session, **chat)
     said = turn.Said(session.text(*text), at=clock.now() if at is None else clock.parse_time(at), after=after)
     return turn_result(session, conversation, turn.tell(session.home, conversation, said))
 
 
-def turn_result(session: Session, conversation: "Conversation", heard: "Heard") -> Result:
-    from core import shapes
-    from tui.cli.printing import note_lines
+def turn_result(session: Session, conversation: Conversation, heard: Heard) -> Result:
 
     def lines() -> Iterator[str]:
         yield from note_lines(session, conversation.chat, heard.notes) if heard.notes else ["Nothing to remember."]
 
     session.note_missing_encoder()
-    return Result(shapes.turn(conversation.chat, heard.message, heard.notes), lines())
+    return Result(json_forms.turn(conversation.chat, heard.message, heard.notes), lines())
 
 
 @command()
@@ -146,15 +136,12 @@ def turn_result(session: Session, conversation: "Conversation", heard: "Heard") 
 @click.argument("answer", type=click.Choice(["remember", "not-now", "keep-both"], case_sensitive=False))
 def decide(session: Session, question: int, answer: str) -> Result:
     """Answer a Remember / Not now question."""
-    from core import shapes
-    from core.capture import questions
-    from tui.cli.printing import card_lines
 
     was_off = session.home.settings.get("personal") == "off"
     card = questions.decide(session.home, question, questions.Answer(answer))
     turned_on = ["About you is now on."] if was_off and session.home.settings.is_on("personal") else []
     lines = ["Remembered:", *card_lines([card]), *turned_on] if card else ["Not remembered."]
-    return Result({"memory": card and shapes.memory(card)}, lines)
+    return Result({"memory": card and json_forms.memory(card)}, lines)
 
 
 @command()
@@ -164,11 +151,6 @@ def decide(session: Session, question: int, answer: str) -> Result:
 @click.argument("text", nargs=-1)
 def context(session: Session, text: tuple[str, ...], files: tuple[Path, ...], **chat: Any) -> Result:
     """Show what `ask` would send. Changes nothing, and needs no model server."""
-    import asyncio
-
-    from core import shapes
-    from core.chat import turn
-    from core.chat.attachments import attach
 
     conversation = options.conversation(session, **chat)
     if files and not text:
@@ -176,11 +158,10 @@ def context(session: Session, text: tuple[str, ...], files: tuple[Path, ...], **
     model = asyncio.run(session.home.models.expected(chat["model"] or conversation.chat.model))
     built = turn.preview(session.home, conversation, turn.Said(session.text(*text), tuple(map(attach, files))), model)
     session.note_missing_encoder()
-    return Result(shapes.context(built), _context_lines(built))
+    return Result(json_forms.context(built), _context_lines(built))
 
 
-def _context_lines(context: "Context") -> Iterator[str]:
-    from core.text import one_line
+def _context_lines(context: Context) -> Iterator[str]:
 
     for message in context.messages:
         yield f"── {message['role']}\n{message['content']}\n"

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import click
+from click.shell_completion import get_completion_class
 
-from core import paths
-from core.settings import SETTINGS, Settings
+from core.base import paths
+from core.base.settings import SETTINGS, Settings
+from core.store import backups
 from tui.cli.session import Result, Session, command
 
 config = click.Group("config", help="Read and change settings.")
@@ -19,7 +21,7 @@ def _settings() -> Settings:
 @click.option("--rebuild", is_flag=True, help="First rebuild the word indexes, vectors, topic pages and learners.")
 def doctor(session: Session, rebuild: bool) -> Result:
     """Check the settings, store, encoder, model server and keyring."""
-    from core.doctor import examine, rebuild_all
+    from core.upkeep.doctor import examine, rebuild_all
 
     if rebuild:
         rebuild_all(session.home)
@@ -36,7 +38,6 @@ def doctor(session: Session, rebuild: bool) -> Result:
 @click.argument("path", type=click.Path(path_type=Path))
 def backup(session: Session, path: Path) -> Result:
     """Copy the store and the settings to one file. It is safe while the app runs."""
-    from core.store import backups
 
     written = backups.back_up(session.home.folder, path.expanduser())
     return Result({"path": str(written)}, [f"Wrote {written}."])
@@ -47,14 +48,13 @@ def backup(session: Session, path: Path) -> Result:
 @click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
 def restore(session: Session, path: Path) -> Result:
     """Bring back a backup. It is checked first, and what it replaces is kept."""
-    from core.store import backups
 
     session.close()
     kept = backups.restore(paths.home_folder(), path.expanduser())
     session.open()
     return Result(
         {"path": str(path), "kept": kept and str(kept)},
-        ["Restored.", *[f"What it replaced is in {kept}."] * bool(kept)],
+        ["Restored.", *([f"What it replaced is in {kept}."] if kept else [])],
     )
 
 
@@ -91,7 +91,6 @@ def list_(session: Session) -> Result:
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 def completion(session: Session, shell: str) -> Result:
     """Print the script that gives a shell its completions."""
-    from click.shell_completion import get_completion_class
 
     kind = get_completion_class(shell)
     assert kind

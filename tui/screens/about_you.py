@@ -1,6 +1,6 @@
 """The short guided set-up of About you."""
 
-from core.memory import about_you
+from core.manage import about_you
 from tui.screens.dialogs import Prompt
 from tui.tasks import current_app, current_home
 

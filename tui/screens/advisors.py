@@ -7,8 +7,8 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import OptionList
 
-from core import advisors
-from core.advisors import Advisor, Lesson
+from core.store import advisors
+from core.store.advisors import Advisor, Lesson
 from tui import safe
 from tui.screens.dialogs import Dialog, Editor, Prompt, confirm, row, tick
 from tui.tasks import current_home, task

@@ -7,13 +7,14 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import OptionList
 
-from core import clock, worlds
-from core.chat import chats
-from core.chat.model import Chat
-from core.quiet import topics
-from core.quiet.summaries import summary_of
-from core.recall.passages import search_chats
-from core.text import one_line
+from core.base import clock
+from core.base.text import one_line
+from core.manage import topics
+from core.recall.summaries import summary_of
+from core.store import worlds
+from core.store.chats import chats
+from core.store.chats.model import Chat
+from core.store.chats.passages import search_chats
 from tui import safe
 from tui.screens.dialogs import Dialog, Prompt, confirm, row
 from tui.tasks import current_app, current_home, task
@@ -107,7 +108,7 @@ class ChatsScreen(Dialog[None]):
         if (place := self._list.current) and await confirm(
             f"Delete “{chats.get(place[0]).title}”?", "What was remembered from it stays.", "Delete"
         ):
-            await current_app().chat_screen.deeds.delete_chat(place[0])
+            await current_app().chat_screen.chat_actions.delete_chat(place[0])
             await self._changed()
 
     async def _changed(self) -> None:
@@ -118,7 +119,7 @@ class ChatsScreen(Dialog[None]):
 def _chat_row(chat: Chat, names: dict[int, str]) -> Content:
     details = [
         ", ".join(names[id] for id in chat.world_ids),
-        *["scenario"] * chat.scenario,
+        *(["scenario"] if chat.scenario else []),
         clock.relative(chat.updated_at.astimezone().date()),
     ]
     details += filter(None, [(chat.summary and summary_of(chat)) or ", ".join(topics.of_chat(chat)[:5])])

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from textual.binding import Binding
 from textual.widget import Widget
 
-from core.chat.conversation import Conversation
-from core.chat.model import Attachment
+from core.store.chats.conversation import Conversation
+from core.store.chats.model import Attachment
 from tui.screens.dialogs import Dialog
 from tui.widgets.context_view import ContextView
 

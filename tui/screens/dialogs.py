@@ -13,8 +13,8 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input, OptionList, Static
 
-from core.errors import HeedfulError
-from core.text import printable
+from core.base.errors import HeedfulError
+from core.base.text import printable
 from tui import safe
 from tui.tasks import current_app, task
 from tui.widgets.chip import Chip

@@ -6,9 +6,9 @@ from textual.containers import HorizontalGroup
 from textual.screen import Screen
 from textual.widgets import Static
 
+from core.base.text import counted, one_line
 from core.learning import overview, preferences
 from core.learning.overview import Report
-from core.text import counted, one_line
 from tui import safe
 from tui.screens.dialogs import confirm, row
 from tui.tasks import current_home, task

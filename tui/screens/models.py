@@ -10,10 +10,12 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import OptionList
 
-from core.errors import HeedfulError
-from core.models import endpoints, keys, setup
-from core.models.downloads import size_in_words
-from core.models.provider import Listed, Progress
+from core.base.downloads import size_in_words
+from core.base.errors import HeedfulError
+from core.base.progress import Progress
+from core.llm import endpoints, keys
+from core.llm.provider import Listed
+from core.upkeep import setup
 from tui import phrases, safe
 from tui.screens.dialogs import Choice, Dialog, Menu, Prompt, confirm, row, tick
 from tui.tasks import current_app, current_home, task
@@ -154,4 +156,4 @@ async def _pull_and_use(name: str) -> AsyncGenerator[Progress, None]:
     ) as steps:
         async for progress in steps:
             yield progress
-    await current_app().chat_screen.deeds.use_model(home.settings.get("model"))
+    await current_app().chat_screen.chat_actions.use_model(home.settings.get("model"))

@@ -7,8 +7,8 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import OptionList
 
-from core import worlds
-from core.chat.conversation import Conversation
+from core.store import worlds
+from core.store.chats.conversation import Conversation
 from tui.screens.dialogs import Dialog, Prompt, row, tick
 from tui.tasks import current_home, task
 from tui.widgets.list_box import ListBox

@@ -7,7 +7,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import OptionList
 
-from core.settings import SETTINGS
+from core.base.settings import SETTINGS
 from tui import safe
 from tui.screens.dialogs import Dialog, Prompt, row, tick
 from tui.tasks import current_app, current_home, task

@@ -9,11 +9,11 @@ from textual.timer import Timer
 from textual.widgets import Input, Static
 
 from core.chat import turn
-from core.chat.conversation import Conversation
-from core.chat.model import Attachment
-from core.context import tokens
 from core.context.builder import Context
 from core.context.picking import Pick
+from core.store.chats import tokens
+from core.store.chats.conversation import Conversation
+from core.store.chats.model import Attachment
 from tui import safe
 from tui.tasks import current_app, current_home, task
 from tui.widgets.chip import Chip

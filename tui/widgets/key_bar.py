@@ -22,7 +22,7 @@ class KeyBar(Widget):
     def render(self) -> Content:
         """Keys that do not fit are left out whole. Help stays, since it lists them all."""
         active = [each.binding for each in self.screen.active_bindings.values()]
-        kept = ["app.help", *["app.commands"] * self._with_palette]
+        kept = ["app.help", *(["app.commands"] if self._with_palette else [])]
         last = Content("  ").join(self._entry(binding) for id in kept for binding in active if binding.id == id)
         # An action with several keys shows its first.
         first = {binding.action: binding for binding in reversed(active) if binding.show and binding.id not in kept}

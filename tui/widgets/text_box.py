@@ -4,7 +4,7 @@ from textual import events
 from textual.widget import Widget
 from textual.widgets import TextArea
 
-from core.text import printable
+from core.base.text import printable
 
 LONGEST_PASTE = 8_000  # an editor is slow with more
 

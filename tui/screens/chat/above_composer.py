@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from textual.widgets import Static
 
-from core.chat.model import Unsent
+from core.store.chats.model import Unsent
 from tui import safe
 from tui.commands import Command
 

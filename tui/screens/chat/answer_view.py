@@ -12,8 +12,8 @@ from textual.geometry import Region, Size
 from textual.selection import Selection
 from textual.strip import Strip
 
-from core.chat.model import Message
-from core.text import counted, printable
+from core.base.text import counted, printable
+from core.store.chats.model import Message
 from tui.markdown import Typesetter, console_for
 from tui.screens.chat.messages import SHARED_BINDINGS, MessageView
 from tui.tasks import current_app

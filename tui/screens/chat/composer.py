@@ -9,10 +9,10 @@ from textual import events
 from textual.binding import Binding
 from textual.message import Message
 
-from core.chat.model import Attachment, Unsent
-from core.text import printable
+from core.base.text import printable
+from core.store.chats.model import Attachment, Unsent
 from tui.commands import COMMANDS, Command
-from tui.floods import Flood
+from tui.paste_burst import PasteBurst
 from tui.widgets.text_box import LONGEST_PASTE, TextBox
 
 if TYPE_CHECKING:
@@ -167,7 +167,7 @@ class Composer(TextBox):
             self.shown = offered
 
     def take_paste(self, text: str, event: events.Paste) -> None:
-        is_flood = isinstance(event, Flood)
+        is_flood = isinstance(event, PasteBurst)
         if len(text) > LONGEST_PASTE:
             self._hold(long_pastes=(*self.held.long_pastes, self.text * is_flood + text))
             if is_flood:

@@ -4,7 +4,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widget import Widget
 
-from core.chat.model import Message
+from core.store.chats.model import Message
 from tui import safe
 from tui.tasks import current_app
 
@@ -21,7 +21,7 @@ class MessageView(Widget, can_focus=True):
 
     def action_deed(self, name: str) -> None:
         if self.message.id:
-            getattr(current_app().chat_screen.deeds, name)(self.message)
+            getattr(current_app().chat_screen.chat_actions, name)(self.message)
 
 
 class UserMessage(MessageView):

@@ -4,14 +4,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from core import clock
+from core.base import clock
 from core.capture import questions
 from core.capture.questions import Answer
 from core.chat import masking, offers
-from core.chat.notes import Note, NoteType
 from core.learning import corrections
-from core.memory import actions, writer
-from core.memory.model import Card, State
+from core.manage import actions
+from core.store.chats.notes import Note, NoteType
+from core.store.memories import writer
+from core.store.memories.model import Card, State
 from tui.screens.dialogs import Editor
 from tui.tasks import current_app, current_home, task
 from tui.widgets.action_line import Action
@@ -118,7 +119,7 @@ class NoteActions:
         await home.call(offers.add_passages, home, conversation, note, remote=model.remote)
         await self.screen.refresh_notes()
         if (last := conversation.last("user")) and last.id == note.message_id:
-            self.screen.deeds.retry()
+            self.screen.chat_actions.retry()
 
     @task
     async def write_draft(self, note: Note) -> None:

@@ -6,8 +6,8 @@ from functools import partial
 from textual.containers import VerticalGroup
 from textual.content import Content
 
-from core.chat.notes import Note, NoteType
-from core.memory.model import State
+from core.store.chats.notes import Note, NoteType
+from core.store.memories.model import State
 from tui import phrases, safe
 from tui.screens.chat.note_actions import NoteActions
 from tui.widgets.action_line import Action, ActionLine

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from textual.worker import Worker, WorkerError
 
-from core.chat import branching, events, turn
-from core.chat.notes import NoteType
-from core.errors import NoModelError
-from core.models import cloud
+from core.base.errors import NoModelError
+from core.chat import events, turn
+from core.chat.consent import Consent, Reply
+from core.store.chats.notes import NoteType
 from tui import phrases, safe
 from tui.screens.chat.answer_view import AnswerView
 from tui.screens.chat.turn_view import TurnView
@@ -69,8 +69,10 @@ class Runner:
                         heard.set()
                     elif isinstance(event, events.Asked):
                         asyncio.get_running_loop().call_later(_SENDING_SECONDS, leaving.set)
-                        if not await self._may_send(event):
-                            break
+                        screen.status.show_model(event.context.model)
+                        screen.status.was_cut = event.context.is_cut
+                    elif isinstance(event, Consent):
+                        await self._ask_consent(event)
                     else:
                         assert showing
                         view, answer = await asyncio.shield(showing)
@@ -96,25 +98,9 @@ class Runner:
                 screen.note_actions.write_draft(note)
         return view, await view.begin_answer() if turn.wants_answer(event) else None
 
-    async def _may_send(self, event: events.Asked) -> bool:
-        home, model = current_home(), event.context.model
-        self.screen.status.show_model(model)
-        self.screen.status.was_cut = event.context.is_cut
-        if not cloud.needs_notice(home.settings, model):
-            return True
-        choice = await Choice(
-            "A cloud model", cloud.notice(model), {"enter": "Send", "o": "Turn that off, and send"}
-        ).ask()
-        if choice:
-            await home.call(cloud.mark_noticed)
-        if choice == "o":
-            await home.call(home.settings.set, "cloud-memory", "off")
-            again = partial(branching.rewind, self.screen.conversation)
-            current_app().start(partial(self._again, again))
-        return choice == "enter"
-
-    async def _again(self, hear: Callable[[], events.Heard]) -> None:
-        await self.run(hear, rewinds=True)
+    async def _ask_consent(self, consent: Consent) -> None:
+        choice = await Choice("A cloud model", consent.notice, {"enter": "Send", "o": "Turn that off, and send"}).ask()
+        consent.reply = {"enter": Reply.SEND, "o": Reply.SEND_WITHOUT_MEMORY}.get(choice or "", Reply.CANCEL)
 
     async def _draw(self, event: events.Event, view: TurnView, answer: AnswerView | None) -> None:
         if isinstance(event, events.Streamed) and answer:
@@ -140,7 +126,7 @@ class Runner:
         return ActionLine(
             safe.plain("!", "$warning"),
             safe.joined("\n", *lines),
-            [Action("Retry", "r", self.screen.deeds.retry, quiet=no_model)],
+            [Action("Retry", "r", self.screen.chat_actions.retry, quiet=no_model)],
         )
 
     async def _settle(self, view: TurnView, answer: AnswerView | None) -> None:

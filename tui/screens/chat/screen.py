@@ -16,11 +16,11 @@ from textual.timer import Timer
 from textual.widgets import Static
 from textual.worker import Worker
 
-from core import worlds
-from core.chat.model import Chat, Unsent
-from core.errors import NotFoundError
+from core.base import activity
+from core.base.errors import NotFoundError
 from core.home import Home
-from core.quiet import activity
+from core.store import worlds
+from core.store.chats.model import Chat, Unsent
 from tui import commands, safe
 from tui.screens.chat.above_composer import Attached, SlashMenu
 from tui.screens.chat.composer import Composer
@@ -33,9 +33,9 @@ from tui.widgets.action_line import SHORTCUTS, ActionLine
 from tui.widgets.key_bar import KeyBar
 
 if TYPE_CHECKING:
-    from core.chat.conversation import Conversation
     from core.learning.suggestions import Suggestion
-    from tui.screens.chat.deeds import Deeds
+    from core.store.chats.conversation import Conversation
+    from tui.screens.chat.chat_actions import ChatActions
     from tui.screens.chat.note_actions import NoteActions
     from tui.screens.chat.runner import Runner
     from tui.screens.chat.sending import Sender
@@ -95,9 +95,11 @@ class ChatScreen(Screen[None]):
     @task
     async def _fill_in(self) -> None:
         await self.home.call(
-            lambda: [import_module(name) for name in ("core.chat.drafts", "core.memory.coming_up", "tui.phrases")]
+            lambda: [
+                import_module(name) for name in ("core.store.chats.drafts", "core.manage.coming_up", "tui.phrases")
+            ]
         )
-        from core.chat import drafts
+        from core.store.chats import drafts
 
         self.composer.put_back(drafts.load(self.conversation))
         self._has_draft = True
@@ -107,7 +109,7 @@ class ChatScreen(Screen[None]):
     # These bring in modules that the first paint must not wait for.
     @cached_property
     def conversation(self) -> "Conversation":
-        from core.chat.conversation import converse
+        from core.store.chats.conversation import converse
 
         return converse(self._first_chat)
 
@@ -124,10 +126,10 @@ class ChatScreen(Screen[None]):
         return Sender(self)
 
     @cached_property
-    def deeds(self) -> "Deeds":
-        from tui.screens.chat.deeds import Deeds
+    def chat_actions(self) -> "ChatActions":
+        from tui.screens.chat.chat_actions import ChatActions
 
-        return Deeds(self)
+        return ChatActions(self)
 
     @cached_property
     def note_actions(self) -> "NoteActions":
@@ -136,7 +138,7 @@ class ChatScreen(Screen[None]):
         return NoteActions(self)
 
     def open(self, chat: Chat, around: int | None = None) -> None:
-        from core.chat.conversation import converse
+        from core.store.chats.conversation import converse
 
         self.switch_to(converse(chat), around)
 
@@ -147,7 +149,7 @@ class ChatScreen(Screen[None]):
         return current_app().start(partial(self._switch, conversation, around, draft, stay))
 
     async def _switch(self, conversation: "Conversation", around: int | None, draft: Unsent, stay: bool) -> None:
-        from core.chat import drafts
+        from core.store.chats import drafts
 
         async with self._in_order:
             try:
@@ -216,7 +218,7 @@ class ChatScreen(Screen[None]):
                 await work.wait()
 
     def action_deed(self, name: str) -> None:
-        getattr(self.deeds, name)()
+        getattr(self.chat_actions, name)()
 
     @task
     async def action_escape(self) -> None:
@@ -270,7 +272,7 @@ class ChatScreen(Screen[None]):
 
     async def _save(self, draft: Unsent) -> bool:
         """False if its chat has been deleted."""
-        from core.chat import drafts
+        from core.store.chats import drafts
 
         with suppress(NotFoundError):
             self.conversation.refresh()

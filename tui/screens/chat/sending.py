@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from core.chat import drafts, turn
-from core.chat.model import Unsent
+from core.base.text import fold, one_line
+from core.chat import turn
 from core.learning import suggestions
 from core.learning.suggestions import Suggestion
-from core.text import fold, one_line
+from core.store.chats import drafts
+from core.store.chats.model import Unsent
 from tui import safe
 from tui.widgets.action_line import Action, ActionLine
 

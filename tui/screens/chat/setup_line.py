@@ -11,25 +11,24 @@ from textual.content import Content
 from textual.widgets import Static
 from textual.worker import Worker
 
-from core import heap
-from core.errors import HeedfulError
-from core.faults import explain
-from core.quiet import activity
+from core.base import activity, heap
+from core.base.errors import HeedfulError
+from core.store.faults import explain
 from tui import safe
 from tui.tasks import current_app, current_home, task
 from tui.widgets.action_line import Action, ActionLine
 
 if TYPE_CHECKING:
-    from core.models.provider import Progress
+    from core.base.progress import Progress
     from tui.screens.chat.screen import ChatScreen
 
 Steps = Callable[[], AsyncGenerator["Progress", None]]
 # Loaded on a thread, so that the first message finds them ready.
 _LATE_MODULES = (
-    "core.models.setup",
+    "core.upkeep.setup",
     "core.chat.branching",
     "core.learning.suggestions",
-    "tui.screens.chat.deeds",
+    "tui.screens.chat.chat_actions",
     "tui.screens.chat.runner",
     "tui.screens.chat.sending",
     "tui.screens.worlds.screen",
@@ -49,7 +48,7 @@ class SetupLine(ActionLine):
     async def warm_up(self) -> None:
         home = current_home()
         await home.call(lambda: [import_module(name) for name in _LATE_MODULES])
-        from core.models import setup
+        from core.upkeep import setup
 
         home.trainer.in_background = True
         self.loaded.set()
@@ -77,7 +76,8 @@ class SetupLine(ActionLine):
             await self._check()
 
     async def _check(self) -> None:
-        from core.models import private_ollama, setup
+        from core.llm import private_ollama
+        from core.upkeep import setup
 
         home, model = current_home(), self._chat.conversation.chat.model
         try:
@@ -95,7 +95,9 @@ class SetupLine(ActionLine):
         hint = safe.muted(private_ollama.GPU_HINT if lacking.ollama else "Memory works without one.")
         start = Action("Set up", "s", partial(self.fetch, partial(setup.get_model, home, model)), "chat.accept")
         await self._offer(
-            safe.joined("\n", words, hint), start, Action("Other models", "m", lambda: self._chat.deeds.choose_model())
+            safe.joined("\n", words, hint),
+            start,
+            Action("Other models", "m", lambda: self._chat.chat_actions.choose_model()),
         )
 
     def fetch(self, steps: Steps) -> None:
@@ -105,7 +107,7 @@ class SetupLine(ActionLine):
             self._fetching = current_app().start(partial(self._fetch, steps), "download")
 
     async def _fetch(self, steps: Steps) -> None:
-        from core.models import setup
+        from core.upkeep import setup
 
         before = self._chat.status.model
         if await self._run(steps) and (model := self._chat.status.model) and model != before:
@@ -120,7 +122,8 @@ class SetupLine(ActionLine):
                     if not shown:
                         shown = True
                         await self._offer(
-                            _bar(progress), *[Action("Cancel", "c", self._cancel, "chat.accept")] * self.is_busy
+                            _bar(progress),
+                            *([Action("Cancel", "c", self._cancel, "chat.accept")] if self.is_busy else []),
                         )
                     self.query_one(".text", Static).update(
                         safe.joined(
@@ -160,7 +163,7 @@ class SetupLine(ActionLine):
 def _bar(progress: "Progress") -> Content:
     if not progress.total:
         return safe.line(f"{progress.step}…")
-    from core.models.downloads import size_in_words
+    from core.base.downloads import size_in_words
 
     filled = round(20 * progress.done / progress.total)
     amount = f" {progress.done / progress.total:.0%}" + f" of {size_in_words(progress.total)}" * (progress.total > 1e6)

@@ -6,15 +6,15 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Static
 
-from core import worlds
-from core.chat.model import Chat, Message
-from core.text import one_line
+from core.base.text import one_line
+from core.store import worlds
+from core.store.chats.model import Chat, Message
 from tui import safe
 from tui.tasks import current_app, current_home
 from tui.widgets.chip import Chip
 
 if TYPE_CHECKING:
-    from core.models.provider import ModelFacts
+    from core.llm.provider import ModelFacts
     from tui.screens.chat.screen import ChatScreen
 
 
@@ -22,8 +22,8 @@ class StatusBar(Horizontal):
     def __init__(self, screen: "ChatScreen") -> None:
         super().__init__()
         self._chat = screen
-        self._world = Chip("", "", lambda: screen.deeds.choose_world(), id="world")
-        self._model_chip = Chip("", "", lambda: screen.deeds.choose_model(), id="model")
+        self._world = Chip("", "", lambda: screen.chat_actions.choose_world(), id="world")
+        self._model_chip = Chip("", "", lambda: screen.chat_actions.choose_model(), id="model")
         self._badges, self._usage = Static(id="badges"), Static(id="usage")
         self.model: ModelFacts | None = None
         self._used = safe.plain("")
@@ -40,8 +40,8 @@ class StatusBar(Horizontal):
             f"{one_line(name.removesuffix(':latest'), 22) or 'No model'} ▾", key("chat.model", "f3")
         )
         badges = _advisor_name(chat.advisor_id) if chat.advisor_id else []
-        badges += ["temporary"] * chat.temporary + ["scenario"] * chat.scenario
-        badges += ["no memory"] * (not chat.use_memory) + ["not adding"] * (not chat.add_memory)
+        badges += (["temporary"] if chat.temporary else []) + (["scenario"] if chat.scenario else [])
+        badges += (["no memory"] if not chat.use_memory else []) + (["not adding"] if not chat.add_memory else [])
         if self.model and self.model.remote:
             badges.append("cloud: memory is sent" if chat.use_memory and settings.is_on("cloud-memory") else "cloud")
         self._badges.update(safe.plain(" · ".join(badges), "$warning"))
@@ -68,6 +68,6 @@ class StatusBar(Horizontal):
 
 
 def _advisor_name(id: int) -> list[str]:
-    from core import advisors
+    from core.store import advisors
 
     return [advisor.name] if (advisor := advisors.get(id)) else []

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from textual.binding import Binding
 from textual.containers import VerticalScroll
 
-from core.chat.model import Message
+from core.store.chats.model import Message
 from tui.tasks import task
 
 if TYPE_CHECKING:
-    from core.chat.notes import Note
+    from core.store.chats.notes import Note
     from tui.screens.chat.screen import ChatScreen
     from tui.screens.chat.turn_view import TurnView
 
@@ -63,7 +63,7 @@ class Transcript(VerticalScroll, can_focus=False):
         return self.turns[-1]
 
     async def refresh_notes(self, turns: Sequence["TurnView"] | None = None) -> None:
-        from core.chat import notes as stored_notes
+        from core.store.chats import notes as stored_notes
 
         turns = list(self.turns if turns is None else turns)
         if not self._chat.conversation.chat.temporary:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from core.chat.model import Message
+from core.store.chats.model import Message
 from tui.screens.chat.answer_view import AnswerView
 from tui.screens.chat.messages import MessageView, UserMessage
 from tui.screens.chat.note_actions import NoteActions

@@ -8,9 +8,10 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from core import clock, worlds
-from core.chat.model import Chat
-from core.text import counted, one_line
+from core.base import clock
+from core.base.text import counted, one_line
+from core.store import worlds
+from core.store.chats.model import Chat
 from tui import safe
 from tui.tasks import current_app, current_home
 from tui.widgets.list_box import ListBox
@@ -36,8 +37,8 @@ class Welcome(Vertical):
         self._list.display = bool(rows)
 
     def _rows(self) -> list[Row]:
-        from core.chat import chats
-        from core.memory.coming_up import coming_up
+        from core.manage.coming_up import coming_up
+        from core.store.chats import chats
         from tui import phrases
 
         screen, soon = current_app().chat_screen, coming_up(current_home().settings, 3)

@@ -6,9 +6,10 @@ from typing import Any
 
 from textual.binding import Binding
 
-from core.memory import actions, cards, writer
-from core.memory.model import Card, State
-from core.text import counted, one_line
+from core.base.text import counted, one_line
+from core.manage import actions
+from core.store.memories import cards, writer
+from core.store.memories.model import Card, State
 from tui import phrases
 from tui.screens.dialogs import Editor, confirm
 from tui.screens.scope_picker import ScopePicker

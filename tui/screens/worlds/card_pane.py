@@ -10,10 +10,12 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import OptionList, Static
 
-from core import clock, worlds
-from core.errors import RefusedError
-from core.memory import actions, cards
-from core.memory.model import Card, Pane
+from core.base import clock
+from core.base.errors import RefusedError
+from core.manage import actions
+from core.store import worlds
+from core.store.memories import cards
+from core.store.memories.model import Card, Pane
 from tui import phrases, safe
 from tui.screens.dialogs import Editor, tick
 from tui.screens.worlds import card_actions
@@ -96,7 +98,7 @@ class CardPane(Vertical):
         if asked != (self.scope, self.pane, self.search.value) or not self.is_attached:
             return
         self._cards = {card.id: card for card in cards.many(ids)}
-        self._doubted = cards.in_doubt(ids)
+        self._doubted = cards.awaiting_replacement(ids)
         self._rivals = cards.would_replace(ids) if self.pane is Pane.REVIEW else {}
         self._switch.display = self.pane is Pane.REVIEW
         self._switch.relabel(f"{tick(worlds.get(self.scope).review_first)} Review before remembering", "f")

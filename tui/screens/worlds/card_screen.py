@@ -9,12 +9,12 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
-from core import clock
-from core.chat import chats
-from core.errors import HeedfulError
-from core.memory import cards
-from core.memory.model import Card, History
-from core.text import one_line
+from core.base import clock
+from core.base.errors import HeedfulError
+from core.base.text import one_line
+from core.store.chats import chats
+from core.store.memories import cards
+from core.store.memories.model import Card, History
 from tui import phrases, safe
 from tui.screens.dialogs import Dialog
 from tui.screens.worlds import card_actions

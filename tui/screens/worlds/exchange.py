@@ -5,14 +5,15 @@ from contextlib import aclosing
 from functools import partial
 from pathlib import Path
 
-from core import clock, worlds
-from core.errors import HeedfulError
+from core.base import clock
+from core.base.errors import HeedfulError
+from core.base.files import new_file, typed_path, write_atomically
+from core.base.progress import Progress
+from core.base.text import counted
 from core.exchange import archive, mirrors, sharing
 from core.exchange.importing import Import
-from core.files import new_file, typed_path, write_atomically
-from core.models.provider import Progress
-from core.quiet import deep_review
-from core.text import counted
+from core.jobs import deep_review
+from core.store import reviews, worlds
 from tui import phrases, safe
 from tui.screens.chat.setup_line import Steps
 from tui.screens.dialogs import Choice, Menu, Prompt, confirm, row
@@ -96,7 +97,7 @@ async def mirror(scope: worlds.World) -> None:
 
 
 async def review(world: worlds.World) -> None:
-    earlier = deep_review.in_world(world.id)
+    earlier = reviews.in_world(world.id)
     answers = {"c": "Its chats", "f": "Files or mail"} | ({"d": "Delete a review"} if earlier else {})
     answer = await Choice(f"Deep review of {world.name}", "What is found waits in Review.", answers).ask()
     if answer == "d":
@@ -104,7 +105,7 @@ async def review(world: worlds.World) -> None:
         if id and await confirm(
             "Delete this review?", "Its cards that still wait go with it. What you remembered stays.", "Delete"
         ):
-            await current_home().call(deep_review.delete, id)
+            await current_home().call(reviews.delete, id)
     elif answer == "c":
         _in_progress(partial(_review, world, None))
     elif answer and (

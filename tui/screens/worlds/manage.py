@@ -5,10 +5,10 @@ from functools import partial
 
 from textual.content import Content
 
-from core import worlds
+from core.base.model_options import OPTIONS, spell_options
 from core.exchange import mirrors
-from core.memory import actions
-from core.models.options import OPTIONS, spell_options
+from core.store import worlds
+from core.store.world_deletion import delete_world
 from tui.screens.about_you import guide
 from tui.screens.dialogs import Editor, Menu, Prompt, confirm, row, tick
 from tui.screens.scope_picker import make_world
@@ -39,7 +39,7 @@ async def manage(world: worlds.World) -> int | None:
 async def _delete(world: worlds.World) -> None:
     words = "Memories that are in no other World are deleted for good. Its chats move to General."
     if await confirm(f"Delete {world.name}?", words, "Delete"):
-        await current_home().call(actions.delete_world, world)
+        await current_home().call(delete_world, world)
 
 
 def _personal_rows() -> list[tuple[Content, Deed | None]]:

@@ -6,11 +6,11 @@ from textual.containers import Container, HorizontalGroup
 from textual.screen import Screen
 from textual.widgets import Input, Static
 
-from core import worlds
-from core.chat.conversation import Conversation
-from core.chat.model import Chat
-from core.memory import cards
-from core.memory.model import Pane
+from core.store import worlds
+from core.store.chats.conversation import Conversation
+from core.store.chats.model import Chat
+from core.store.memories import cards
+from core.store.memories.model import Pane
 from tui import safe
 from tui.screens.worlds.card_pane import CardPane
 from tui.screens.worlds.manage import manage

@@ -6,9 +6,9 @@ from textual.containers import Horizontal, HorizontalGroup, Vertical, VerticalSc
 from textual.content import Content
 from textual.widgets import OptionList, Static
 
-from core import clock
-from core.quiet import topics
-from core.quiet.topics import Page
+from core.base import clock
+from core.manage import topics
+from core.manage.topics import Page
 from tui import safe
 from tui.screens.dialogs import Menu, row
 from tui.screens.worlds.card_screen import CardScreen

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, time, paths, settings, files and the secret guard."""

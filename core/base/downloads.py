@@ -1,0 +1,106 @@
+"""Files from Hugging Face, with progress, in a way that can be cancelled and taken up again."""
+
+import asyncio
+import os
+from collections.abc import AsyncGenerator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from core.base.errors import HeedfulError
+from core.base.files import exclusive
+from core.base.progress import Progress
+
+if TYPE_CHECKING:
+    import httpx
+
+_PATIENCE_SECONDS = 300
+
+
+def size_in_words(size: int) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(size / 1e6, 1):.0f} MB"
+
+
+def _hub() -> None:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+
+def file_names(repository: str) -> list[str]:
+    """Blocks."""
+    _hub()
+    from huggingface_hub import HfApi
+
+    try:
+        return [file.rfilename for file in HfApi().model_info(repository, timeout=60).siblings or []]
+    except Exception as error:  # the library raises its own types, and those of its HTTP client
+        raise _failure(repository, getattr(getattr(error, "response", None), "status_code", 0)) from None
+
+
+def _locations(repository: str, revision: str, names: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    _hub()
+    import httpx  # noqa: F401 - loaded here, off the event loop
+    from huggingface_hub import get_token, hf_hub_url
+
+    token = get_token()
+    return [hf_hub_url(repository, name, revision=revision) for name in names], {
+        "authorization": f"Bearer {token}"
+    } if token else {}
+
+
+async def fetch(
+    repository: str, names: Sequence[str], folder: Path, step: str, revision: str = "main"
+) -> AsyncGenerator[Progress, None]:
+    """A file has its own name only once it is whole. The hub's own download can be neither cancelled nor awaited."""
+    yield Progress(step)
+    urls, headers = await asyncio.to_thread(_locations, repository, revision, names)
+    import httpx
+
+    folder.mkdir(parents=True, exist_ok=True)
+    timeout = httpx.Timeout(_PATIENCE_SECONDS, connect=15)
+    while True:
+        with exclusive(folder / ".lock", wait=False) as alone:
+            if alone:
+                try:
+                    async with await asyncio.to_thread(
+                        httpx.AsyncClient, headers=headers, timeout=timeout, follow_redirects=True
+                    ) as client:
+                        for name, url in zip(names, urls, strict=True):
+                            async for done, total in _fetch_one(client, url, folder / name):
+                                yield Progress(step, done, total)
+                except httpx.HTTPStatusError as error:
+                    raise _failure(repository, error.response.status_code) from None
+                except httpx.HTTPError:
+                    raise _failure(repository, 0) from None
+                return
+        await asyncio.sleep(0.3)  # another Heedful is fetching the same files
+
+
+async def _fetch_one(client: "httpx.AsyncClient", url: str, path: Path) -> AsyncGenerator[tuple[int, int], None]:
+    if path.exists():
+        return
+    part = path.with_name(path.name + ".part")
+    part.parent.mkdir(parents=True, exist_ok=True)
+    held = max(0, part.stat().st_size - 1) if part.exists() else 0  # a range must ask for at least one byte
+    headers = {"accept-encoding": "identity"} | ({"range": f"bytes={held}-"} if held else {})
+    async with client.stream("GET", url, headers=headers) as response:
+        if response.status_code == 416:
+            part.unlink()
+        response.raise_for_status()
+        done = held if response.status_code == 206 else 0
+        total = done + int(response.headers.get("content-length", 0))
+        with part.open("r+b" if done else "wb") as file:
+            file.seek(done)
+            async for block in response.aiter_bytes(2**20):
+                done += await asyncio.to_thread(file.write, block)
+                if total > 5e6:
+                    yield done, total
+    part.replace(path)
+
+
+def _failure(repository: str, status: int) -> HeedfulError:
+    if status in (401, 403, 404):
+        return HeedfulError(
+            f"Hugging Face has no open model called {repository} ({status}). Check the name, or choose another."
+        )
+    return HeedfulError(
+        f"{repository} could not be downloaded from Hugging Face. Check the connection and try again; it will resume."
+    )

@@ -1,0 +1,82 @@
+"""Reading files as people save them, and writing them so that a crash leaves the old or the new."""
+
+import codecs
+import fcntl
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from core.base.errors import HeedfulError
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def guess_encoding(head: bytes, *, whole: bool = True) -> str:
+    for mark, encoding in _MARKS:
+        if head.startswith(mark):
+            return encoding
+    sample = head[:400]
+    for start, encoding in ((1, "utf-16-le"), (0, "utf-16-be")):
+        if sample[start::2].count(0) > len(sample) // 4 and not sample[1 - start :: 2].count(0):
+            return encoding
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(head, final=whole)
+    except UnicodeDecodeError:
+        return "cp1252"
+    return "utf-8"
+
+
+def decode(data: bytes) -> str:
+    return data.decode(guess_encoding(data), errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def typed_path(typed: str) -> Path:
+    """As typed in a dialog, or dropped on the terminal, which adds quotes."""
+    return Path(typed.strip().strip("\"'")).expanduser()
+
+
+def new_file(path: Path) -> Path:
+    """A place to write that overwrites nothing."""
+    path = path.expanduser().absolute()
+    if path.exists():
+        raise HeedfulError(f"{path} already exists. Choose another name.")
+    if not path.parent.is_dir():
+        raise HeedfulError(f"There is no folder {path.parent}. Choose another place.")
+    return path
+
+
+def write_atomically(path: Path, text: str | Iterable[str]) -> None:
+    """The file is readable by its owner only."""
+    path = path.resolve()  # a link stays a link, and its target may be on another disk
+    handle, name = tempfile.mkstemp(dir=path.parent, prefix=".heedful-", suffix=".tmp")
+    try:
+        with os.fdopen(handle, "w", encoding="utf-8", newline="\n") as file:
+            file.writelines([text] if isinstance(text, str) else text)
+            file.flush()
+            os.fsync(file.fileno())
+        Path(name).replace(path)
+    finally:
+        Path(name).unlink(missing_ok=True)
+
+
+@contextmanager
+def exclusive(path: Path, *, wait: bool = True) -> Iterator[bool]:
+    """A lock between processes, which the system lets go of if its holder dies. Yields whether it was got."""
+    handle = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        except BlockingIOError:
+            yield False
+        else:
+            yield True
+    finally:
+        os.close(handle)

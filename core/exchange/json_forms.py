@@ -1,0 +1,146 @@
+"""The public JSON forms. Fields may be added, and never renamed or removed."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from core.manage import topics
+from core.memory import styles
+from core.recall.summaries import summary_of
+from core.store import advisors, worlds
+from core.store.chats import notes as stored_notes
+from core.store.chats.model import Chat, Message
+from core.store.chats.notes import ABOUT_MEMORY, Note, NoteType
+from core.store.memories import cards
+from core.store.memories.model import Card
+
+if TYPE_CHECKING:  # listing memories must not load what builds a context
+    from core.context.builder import Context
+
+Json = dict[str, Any]
+
+
+def memory(card: Card) -> Json:
+    return {
+        "id": card.id,
+        "text": card.text,
+        "kind": card.kind,
+        "state": card.state.value,
+        "scopes": [placement.scope for placement in card.placements],
+        "origin": card.origin,
+        "states": {placement.scope: placement.state.value for placement in card.placements},
+        "reasons": {placement.scope: placement.reason for placement in card.placements if placement.reason},
+        "approved": card.approved,
+        "pinned": card.pinned,
+        "local_only": card.local_only,
+        "due": card.due and card.due.isoformat(),
+        "past": card.is_past,
+        "quote": card.quote,
+        "source": card.source,
+        "created_at": card.created_at.isoformat(),
+    }
+
+
+def memory_in_full(card: Card) -> Json:
+    history = cards.history(card.id)
+    return memory(card) | {
+        "evidence": [
+            {"quote": e.quote, "source": e.source, "message": e.message_id, "at": e.at.isoformat()}
+            for e in history.evidence
+        ],
+        "changes": [{"at": change.at.isoformat(), "text": change.text} for change in history.changes],
+        "answers": [answer.message_id for answer in history.answers],
+        "replaces": [old.id for old in history.replaces],
+    }
+
+
+def world(world: worlds.World) -> Json:
+    copied = (
+        "id",
+        "name",
+        "description",
+        "archived",
+        "review_first",
+        "parent_context",
+        "folder",
+        "system_prompt",
+        "options",
+    )
+    return {name: getattr(world, name) for name in copied} | {
+        "parent": worlds.get(world.parent_id).name if world.parent_id else None
+    }
+
+
+def note(note: Note) -> Json:
+    shape: Json = {"type": note.type.value, "text": note.text, "quote": note.quote}
+    linked = [card.id for card in note.linked]
+    if note.memory:
+        shape["memory"] = note.memory.id
+    if note.type is NoteType.QUESTION:
+        shape |= {"question": note.id, "reason": note.reason, "open": not note.closed}
+    if note.type in (NoteType.REMEMBERED, NoteType.QUESTION, NoteType.LEARNED):
+        shape["replaces"] = linked
+    elif note.type in (NoteType.RECALLED, NoteType.CHOOSE):
+        shape["memories"] = [memory(card) for card in note.linked]
+    elif note.type is NoteType.CORRECTION:
+        shape["count"] = note.data["count"]
+    return shape
+
+
+def turn(chat: Chat, message: Message, notes: Sequence[Note]) -> Json:
+    kinds = [styles.kind(note.data["style"]) for note in notes if note.type is NoteType.CORRECTION]
+    return {
+        "chat": chat.id,
+        "message": None if chat.temporary else message.id,
+        "notes": [note(n) for n in notes if n.type in ABOUT_MEMORY],
+        "offers": [note(n) for n in notes if n.type not in ABOUT_MEMORY],
+        "corrections": list(dict.fromkeys(kinds)),
+        "world_suggestion": next((note.text for note in notes if note.type is NoteType.ROUTE), None),
+    }
+
+
+def chat(chat: Chat) -> Json:
+    copied = ("id", "title", "model", "personal", "use_memory", "add_memory", "scenario", "system_prompt", "options")
+    times = {"created_at": chat.created_at.isoformat(), "updated_at": chat.updated_at.isoformat()}
+    return (
+        {name: getattr(chat, name) for name in copied}
+        | times
+        | {"worlds": [w.name for w in worlds.scopes(chat.world_ids)]}
+    )
+
+
+def chat_in_full(stored: Chat, messages: Sequence[Message]) -> Json:
+
+    noted = stored_notes.of_messages(message.id for message in messages) if stored.id else {}
+    about = {"summary": summary_of(stored), "topics": topics.of_chat(stored)} if stored.id else {}
+    advisor = advisors.get(stored.advisor_id)
+    return (
+        chat(stored)
+        | about
+        | {"advisor": advisor and advisor.name, "messages": [_message(m, noted.get(m.id, [])) for m in messages]}
+    )
+
+
+def _message(message: Message, notes: Sequence[Note]) -> Json:
+    return {name: getattr(message, name) for name in ("id", "role", "text", "thinking", "model", "status")} | {
+        "created_at": message.created_at.isoformat(),
+        "attachments": [
+            {"name": file.name, "is_image": file.is_image, "content": file.content} for file in message.attachments
+        ],
+        "notes": [note(n) for n in notes if n.type in ABOUT_MEMORY],
+    }
+
+
+def context(context: "Context") -> Json:
+    return {
+        "messages": context.messages,
+        "memories": [memory(pick.card) | {"why": pick.why} for pick in context.memories],
+        "left_out": [memory(pick.card) | {"why": pick.why} for pick in context.left_out],
+        "lessons": list(context.lessons),
+        "tokens": context.tokens,
+        "parts": context.parts,
+        "window": context.model.window,
+        "model": context.model.name or None,
+        "remote": context.model.remote,
+        "notices": context.notices,
+        "problem": context.problem or None,
+    }

@@ -1,0 +1,1 @@
+"""Work that is done in the background, or on request, with a model's help."""

@@ -1,1 +1,0 @@
-"""Chat models: talking to them and setting them up."""

@@ -1,1 +1,0 @@
-"""Work for quiet time: the queue, and topic pages, reviews and lessons."""

@@ -1,0 +1,1 @@
+"""Chats in the store, with their messages and notes."""

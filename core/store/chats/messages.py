@@ -1,0 +1,60 @@
+"""What is kept about a message besides its words: who has yet to read it, and whether it may leave its chat."""
+
+from collections.abc import Sequence
+
+from peewee import SQL
+
+from core.store.memories import writer
+from core.store.tables import CorrectionRow, ExampleRow, LessonRow, MessageRow, NoteRow, UsageRow
+
+
+def withhold(id: int) -> None:
+    MessageRow.update(withheld=True).where(MessageRow.id == id).execute()
+
+
+def leave_for_advisor(id: int, advisor_id: int) -> None:
+    MessageRow.update(advisor_id=advisor_id).where(MessageRow.id == id).execute()
+
+
+def left_for_advisors(chat_id: int) -> dict[int, int]:
+    """A message carries its advisor only until its lessons have been drawn."""
+    return {
+        row["id"]: row["advisor_id"] for row in MessageRow.where("chat_id = ? AND advisor_id > 0 ORDER BY id", chat_id)
+    }
+
+
+def mark_drawn(ids: Sequence[int]) -> None:
+    MessageRow.update(advisor_id=None).where(MessageRow.id.in_(ids)).execute()
+
+
+def mark_unread(chat_id: int, first: int) -> None:
+    own = MessageRow.chat_id == chat_id, MessageRow.role == "user", MessageRow.id >= first
+    MessageRow.update(unread=True).where(*own).execute()
+
+
+def count_unread() -> int:
+    return int(MessageRow.select().where(MessageRow.unread == SQL("1")).count())
+
+
+def oldest_unread() -> int | None:
+    return next((row["id"] for row in MessageRow.where("unread = 1 ORDER BY created_at, id LIMIT 1")), None)
+
+
+def mark_read(id: int) -> bool:
+    """False if another process got there first."""
+    return bool(MessageRow.update(unread=False).where(MessageRow.id == id, MessageRow.unread == 1).execute())
+
+
+def drop_derived(id: int) -> None:
+    for derived in (ExampleRow, LessonRow):
+        derived.delete().where(derived.message_id == id).execute()
+
+
+def hand_over(id: int, to: int) -> None:
+    """All that hangs from a message goes to its copy."""
+    old = MessageRow.get_by_id(id)
+    MessageRow.update(withheld=old.withheld, mode=old.mode).where(MessageRow.id == to).execute()
+    writer.move_evidence(id, to)
+    for table in (NoteRow, UsageRow, CorrectionRow, ExampleRow, LessonRow):
+        table.update(message_id=to).where(table.message_id == id).execute()
+    CorrectionRow.update(answer_id=to).where(CorrectionRow.answer_id == id).execute()

@@ -1,0 +1,83 @@
+"""Search of stored chats."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from peewee import SQL, Table
+
+from core.base.secrets import mask
+from core.base.text import one_line
+from core.store import keywords
+from core.store.chats.disclosure import follows_hidden, may_disclose
+from core.store.memories.reader import Reader
+from core.store.tables import ChatRow, MessageRow
+
+_WORDS: Any = Table("message_words", ("rowid", "rank"), alias="message_words")
+_LENGTH = 320
+_LOOKED_AT, _OFFERED = 12, 3
+
+
+@dataclass(frozen=True)
+class Passage:
+    chat_id: int
+    message_id: int
+    title: str
+    role: str
+    text: str
+    at: datetime
+
+
+def search_chats(text: str, limit: int = 20) -> list[Passage]:
+    """For the screen: every stored chat. Messages with all the words come first."""
+    return _find(keywords.all_of(text), text, limit) or _find(keywords.any_of(text), text, limit)
+
+
+def earlier_passages(
+    reader: Reader, text: str, other_than: int | None, is_lookup: Callable[[str], bool]
+) -> list[Passage]:
+    """Those that may be offered to a chat, from other chats in its Worlds, the user's own words first. An earlier try
+    at such a question tells nothing, and a model's answer to one may be a guess."""
+    found = _disclosable(reader, text, _LOOKED_AT, MessageRow.chat_id != (other_than or 0))
+    telling = (p for p in sorted(found, key=lambda p: p.role != "user") if not is_lookup(_asked(p)))
+    return list(islice(telling, _OFFERED))
+
+
+def _asked(passage: Passage) -> str:
+    latest = "chat_id = ? AND id <= ? AND role = 'user' ORDER BY id DESC LIMIT 1"
+    return next((row["text"] for row in MessageRow.where(latest, passage.chat_id, passage.message_id)), "")
+
+
+def passages_of(reader: Reader, message_ids: list[int], text: str) -> list[Passage]:
+    return _disclosable(reader, text, len(message_ids), MessageRow.id.in_(message_ids))
+
+
+def _disclosable(reader: Reader, text: str, limit: int, condition: Any) -> list[Passage]:
+    found = _find(keywords.any_of(text), text, limit, may_disclose(reader), condition)
+    return [p for p in found if p.role == "user" or not follows_hidden(reader, p.chat_id, p.message_id)]
+
+
+def _find(match: str, text: str, limit: int, *conditions: Any) -> list[Passage]:
+    row = MessageRow
+    query = (
+        row.select(row.chat_id, row.id, ChatRow.title, row.role, row.text, row.created_at)
+        .join(_WORDS, on=_WORDS.rowid == row.id)
+        .join_from(row, ChatRow, on=ChatRow.id == row.chat_id)
+        .where(SQL("message_words MATCH ?", [match]), *conditions)
+        .order_by(_WORDS.rank)
+        .limit(limit)
+    )
+    terms = keywords.terms(text)
+    return [
+        Passage(chat, id, title, role, _excerpt(body, terms), at) for chat, id, title, role, body, at in query.tuples()
+    ]
+
+
+def _excerpt(text: str, terms: list[str]) -> str:
+    text = mask(text)
+    lowered = text.lower()
+    places = [place for term in terms if (place := lowered.find(term.replace(" ", "")[:6])) >= 0]
+    start = 0 if len(text) <= _LENGTH else max(0, min(places, default=0) - _LENGTH // 4)
+    return ("…" if start else "") + one_line(text[start:], _LENGTH)

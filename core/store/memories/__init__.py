@@ -1,0 +1,1 @@
+"""Memories in the store: one reader, one writer."""

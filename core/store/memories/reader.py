@@ -1,0 +1,116 @@
+"""The one query that decides which memories a model or another tool may see."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+from peewee import SQL, fn
+
+from core.base.settings import Settings
+from core.store import keywords, worlds
+from core.store.memories import cards
+from core.store.memories.model import Card, State
+from core.store.tables import MemoryRow, PlacementRow, SuccessionRow, db
+
+
+@dataclass(frozen=True)
+class Reader:
+    scopes: tuple[int, ...]
+    remote: bool = False
+    state: State = State.MEMORY  # Review only to compare one suggestion with others, never for a model or a tool
+
+
+def reader_for(settings: Settings, world_ids: Iterable[int], *, personal: bool = True, remote: bool = False) -> Reader:
+    """The open Worlds, the parents that they use, and About you while it is on."""
+    if remote and not settings.is_on("cloud-memory"):
+        return Reader((), remote)
+    readable: dict[int, None] = {}
+    waiting = [id for id in world_ids if id != worlds.ABOUT_YOU]
+    while waiting:
+        found = [world for world in worlds.scopes(waiting) if not world.archived and world.id not in readable]
+        readable |= dict.fromkeys(world.id for world in found)
+        waiting = [world.parent_id for world in found if world.parent_context and world.parent_id]
+    about_you = (worlds.ABOUT_YOU,) if personal and settings.is_on("personal") else ()
+    return Reader((*readable, *about_you), remote)
+
+
+def _in_force(reader: Reader, table: Any) -> Any:
+    return (table.state == reader.state.value) & table.scope_id.in_(reader.scopes)
+
+
+def visible(reader: Reader) -> Any:
+    """A query of memory ids. A memory in several of the scopes appears once for each."""
+    newer = PlacementRow.alias()
+    # An old memory stays in force in its other Worlds, but not for a reader who also has its replacement.
+    outdated = SuccessionRow.select(SuccessionRow.old_id).where(
+        fn.EXISTS(newer.select(SQL("1")).where(newer.memory_id == SuccessionRow.new_id, _in_force(reader, newer)))
+    )
+    query = PlacementRow.select(PlacementRow.memory_id).where(
+        _in_force(reader, PlacementRow), PlacementRow.memory_id.not_in(outdated)
+    )
+    if reader.remote:
+        query = query.where(
+            PlacementRow.memory_id.not_in(MemoryRow.select(MemoryRow.id).where(MemoryRow.local_only == 1))
+        )
+    return query
+
+
+def can_see(reader: Reader, memory_id: Any) -> Any:
+    """The same test as a condition, for a query that starts from a few memories."""
+    return fn.EXISTS(visible(reader).where(PlacementRow.memory_id == memory_id))
+
+
+def _read(reader: Reader, *conditions: Any, order: Any = None, limit: int | None = None) -> list[Card]:
+    query = MemoryRow.select(MemoryRow.id).where(can_see(reader, MemoryRow.id), *conditions)
+    query = query.order_by(*(order or [MemoryRow.id.desc()])).limit(limit)
+    return cards.many(id for (id,) in db.execute(query))
+
+
+def read(reader: Reader) -> list[Card]:
+    """All of them, oldest first."""
+    return _read(reader, order=[MemoryRow.id])
+
+
+def newest(reader: Reader, limit: int) -> list[Card]:
+    return _read(reader, limit=limit)
+
+
+def count(reader: Reader) -> int:
+    return int(visible(reader).distinct().count())
+
+
+def lately_said(reader: Reader, kind: str, since: datetime, limit: int) -> list[Card]:
+    """Those of a kind that have no due date, latest first."""
+    row = MemoryRow
+    wanted = row.kind == kind, row.due.is_null(), row.created_at >= since
+    return _read(reader, *wanted, order=[row.created_at.desc(), row.id.desc()], limit=limit)
+
+
+def due(reader: Reader, first: date, last: date, limit: int) -> list[Card]:
+    """Soonest first."""
+    return _read(reader, MemoryRow.due.between(first, last), order=[MemoryRow.due], limit=limit)
+
+
+def styled(reader: Reader) -> list[Card]:
+    return _read(reader, MemoryRow.style > "", order=[MemoryRow.id])
+
+
+def standing(reader: Reader) -> list[Card]:
+    """Rules, styles and what is pinned. Each half of the union has an index of its own."""
+    marked = """t1.id IN (SELECT id FROM memory WHERE kind = 'rule'
+        UNION SELECT id FROM memory WHERE style > '' UNION SELECT id FROM memory WHERE pinned = 1)"""
+    return _read(reader, SQL(marked))
+
+
+def links_naming(reader: Reader, terms: list[str], limit: int) -> list[Card]:
+    named = " OR ".join(map(keywords.phrase, terms))
+    holds = SQL("EXISTS (SELECT 1 FROM memory_words WHERE memory_words MATCH ? AND rowid = t1.id)", [named])
+    return _read(reader, MemoryRow.kind == "relationship", holds, limit=limit) if terms else []
+
+
+def among(reader: Reader, ids: Iterable[int]) -> list[Card]:
+    """Those of these that the reader may see, in the order given."""
+    wanted = list(ids)
+    allowed = {id for (id,) in db.execute(visible(reader).where(PlacementRow.memory_id.in_(wanted)))}
+    return cards.many(id for id in wanted if id in allowed)

@@ -1,0 +1,45 @@
+"""Which memories name which topics, and which topics the user has merged."""
+
+from collections.abc import Iterable, Sequence
+
+from core.store.memories import reader
+from core.store.memories.reader import Reader
+from core.store.tables import ChatScopeRow, EvidenceRow, MessageRow, TopicEntryRow, TopicMergeRow, db
+
+
+def entries(scope: int) -> list[tuple[str, str, int]]:
+    """The key, name and memory of each mention in force."""
+    query = TopicEntryRow.select(TopicEntryRow.name_key, TopicEntryRow.name, TopicEntryRow.memory_id)
+    in_force = TopicEntryRow.memory_id.in_(reader.visible(Reader((scope,))))
+    return list(db.execute(query.where(in_force).order_by(TopicEntryRow.id)))
+
+
+def names_of(memory_ids: Sequence[int]) -> list[str]:
+    return list(
+        dict.fromkeys(row.name for row in TopicEntryRow.select().where(TopicEntryRow.memory_id.in_(memory_ids)))
+    )
+
+
+def chats_behind(memory_ids: Sequence[int], scope: int, limit: int) -> list[int]:
+    sources = (
+        MessageRow.select(MessageRow.chat_id)
+        .distinct()
+        .join(EvidenceRow, on=EvidenceRow.message_id == MessageRow.id)
+        .join(ChatScopeRow, on=ChatScopeRow.chat_id == MessageRow.chat_id)
+        .where(EvidenceRow.memory_id.in_(memory_ids), ChatScopeRow.scope_id == scope)
+    )
+    return [row.chat_id for row in sources.order_by(MessageRow.chat_id.desc()).limit(limit)]
+
+
+def merges(scope: int) -> dict[str, str]:
+    return {row["from_key"]: row["into_key"] for row in TopicMergeRow.where("scope_id = ?", scope)}
+
+
+def merge(scope: int, keys: Iterable[str], into: str) -> None:
+    unmerge(scope, [into])
+    for key in keys:
+        TopicMergeRow.replace(scope_id=scope, from_key=key, into_key=into).execute()
+
+
+def unmerge(scope: int, keys: Sequence[str]) -> None:
+    TopicMergeRow.delete().where(TopicMergeRow.scope_id == scope, TopicMergeRow.from_key.in_(keys)).execute()

@@ -1,0 +1,130 @@
+"""Checks each part, and says what to do about any that fails."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+
+from core.base import clock, paths
+from core.base.errors import HeedfulError
+from core.base.settings import SETTINGS, Settings
+from core.base.text import counted
+from core.home import Home, encoder_files
+from core.home.trainer import LEARNERS
+from core.llm import endpoints, keys
+from core.memory.wording import encode_waiting
+from core.store import backups, integrity, queue
+from core.store.faults import damaged_store, explain
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+    vital: bool = False  # Heedful cannot work at all without it
+
+
+def examine(open_home: Callable[[], Home]) -> list[Check]:
+    checks = [_check("settings", _settings, vital=True), _check("store", lambda: _store(open_home()), vital=True)]
+    if all(check.ok for check in checks):
+        checks += [
+            _check("indexes", _indexes),
+            _check("learners", lambda: _learners(open_home())),
+            _check("clock", _clock),
+        ]
+        checks += [
+            _check("backups", _backups),
+            _check("jobs", _jobs),
+            _check("encoder", lambda: _encoder(open_home())),
+            _check("model", lambda: _model(open_home())),
+        ]
+    return [*checks, _check("keyring", _keyring)]
+
+
+def _check(name: str, test: Callable[[], str], *, vital: bool = False) -> Check:
+    try:
+        return Check(name, True, test(), vital)
+    except Exception as error:
+        if (cause := explain(error)) is None:
+            raise
+        return Check(name, False, cause, vital)
+
+
+def _settings() -> str:
+    settings = Settings(paths.home_folder() / paths.SETTINGS_FILE)
+    for key in SETTINGS:
+        settings.get(key)
+    endpoints.all_endpoints(settings)
+    return str(settings.path)
+
+
+def _store(home: Home) -> str:
+    if not integrity.is_sound():
+        raise damaged_store()
+    memories, messages = integrity.sizes()
+    return f"{counted(memories, 'memory', 'memories')} and {counted(messages, 'message')} in {home.folder}"
+
+
+def _indexes() -> str:
+    for index, missing in integrity.missing_from_indexes().items():
+        if missing:
+            raise HeedfulError(f"{missing:,} rows are missing from {index}. Run `heedful doctor --rebuild`.")
+    return "every memory and message can be found"
+
+
+def _learners(home: Home) -> str:
+    examples = sum(len(home.trainer.trained(kind).outcomes) for kind in LEARNERS.values())
+    if home.trainer.failed:
+        raise HeedfulError(
+            f"These cannot be trained: {', '.join(home.trainer.failed)}. `heedful learning reset NAME` starts one afresh."
+        )
+    return f"trained on {counted(examples, 'example')} of yours"
+
+
+def _clock() -> str:
+    last = integrity.last_change()
+    if last and last - clock.now() > timedelta(hours=1):
+        raise HeedfulError(
+            f"The clock is behind the last change, on {clock.spell(last)}. Set it right; nothing is lost."
+        )
+    return f"{clock.now():%Y-%m-%d %H:%M %Z}"
+
+
+def _backups() -> str:
+    return str(backups.latest(paths.home_folder()) or "none yet; one is made each day of use, from the second")
+
+
+def _jobs() -> str:
+    waiting, failing = queue.counts()
+    if failing:
+        raise HeedfulError(
+            f"{failing} of {waiting} have failed, and will be tried again. Check the model, then run `heedful work`."
+        )
+    return f"{waiting} waiting"
+
+
+def rebuild_all(home: Home) -> None:
+    """Everything that is derived from the stored texts and examples."""
+    integrity.rebuild_indexes()
+    while encode_waiting(home.encoder):
+        pass
+
+
+def _encoder(home: Home) -> str:
+    if not home.encoder.size:
+        damaged = "The encoder's files are damaged, so memory works on words alone. Run `heedful setup --encoder-only`."
+        raise HeedfulError(damaged if encoder_files.stamp() else encoder_files.MISSING)
+    return home.encoder.name
+
+
+def _model(home: Home) -> str:
+    home.models.forget()
+    facts = asyncio.run(home.models.ready())
+    return f"{facts.name}, {'in the cloud' if facts.remote else 'on this machine'}, with a window of {facts.window:,} tokens"
+
+
+def _keyring() -> str:
+    if name := keys.backend():
+        return name
+    raise HeedfulError("None is unlocked. Only API keys need one, and HEEDFUL_KEY_<PROVIDER> variables work instead.")

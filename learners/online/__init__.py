@@ -1,0 +1,1 @@
+"""The river models that learn from one user."""

@@ -1,0 +1,36 @@
+"""What the four learners that train on this machine have in common."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+from river import base
+
+from learners.pretrained.network import Features
+
+
+class Learner(base.Classifier):
+    """A river classifier whose whole state is plain numbers.
+
+    An example's `x` holds its `text`, its `vector` (of length `size`, zero if another encoder made it) and whatever
+    else that learner stored with it. Learning has no randomness, so replaying the same examples gives the same model.
+    """
+
+    name: ClassVar[str]
+    version: ClassVar[int]  # raised when the numbers change their meaning, which discards old snapshots
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    @property
+    def _multiclass(self) -> bool:
+        return True
+
+    @abstractmethod
+    def numbers(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def restore(self, numbers: dict[str, Any]) -> None: ...
+
+    def is_right(self, x: Features, y: str) -> bool:
+        """Whether it would have got this example right, asked before it learns from it."""
+        return bool(self.predict_one(x) == y)

@@ -1,0 +1,15 @@
+"""The kinds of correction. Those on one axis exclude each other."""
+
+AXES = (
+    ("shorter", "longer"),
+    ("table", "bullets", "prose", "steps"),
+    ("simpler", "technical"),
+    ("formal", "casual"),
+    ("no_filler",),
+    ("no_emoji",),
+    ("examples",),
+    ("code_only",),
+    ("sources",),
+    ("other",),
+)
+KINDS = tuple(kind for axis in AXES for kind in axis)
