@@ -112,7 +112,8 @@ class DeepReview:
         """Files the newer of two that clash. Remembering it sets both aside in its favour."""
         scope = [self.world.id]
         found = meet(self.home, Reader((self.world.id,)), card.text, cards.first_said(card.id), [card.id])
-        older = [found.repeats] if found.repeats and found.repeats.id < card.id else found.replaces
+        related = [found.repeats] if found.repeats else found.clashes
+        older = [other for other in related if (other.created_at, other.id) < (card.created_at, card.id)]
         if older and not cards.stored_copy(card.text, scope, [State.REVIEW, State.SET_ASIDE]):
             source = (
                 f"Deep review: memory {card.id} {'repeats' if found.repeats else 'contradicts'} memory {older[0].id}"

@@ -78,7 +78,7 @@ def retract(correction: Correction, reason: str) -> None:
 
 def _counted(world_id: int, style: str, at: datetime) -> list[Correction]:
     """One for each answer, leaving out those that already went into a preference here."""
-    rows = stored.unspent(world_id, at - WINDOW, at + WINDOW)
+    rows = [row for row in stored.unspent(world_id, at - WINDOW, at + WINDOW) if row.style == style]
     by_time = sorted({row.answer_id: row for row in rows}.values(), key=lambda row: (row.created_at, row.id))
     # Messages can arrive out of order, so take the fullest thirty days that hold this moment.
     starts = [row.created_at for row in by_time if row.created_at <= at]

@@ -107,7 +107,7 @@ def check(kind, work, acknowledged):
 
 def main(count):
     """OLLAMA_HOST must name a scripted server in another process."""
-    import core.models.ollama_provider  # noqa: F401
+    import core.llm.ollama_provider  # noqa: F401
 
     syncing.SETTLE_SECONDS = 0
     rng, lasts, killed = random.Random(0), {}, Counter()

@@ -4,6 +4,7 @@ import click
 
 from core.exchange import json_forms
 from core.learning import routing
+from core.recall.search import search as search_memory
 from core.store import worlds
 from core.store.chats.passages import search_chats
 from core.store.memories import cards
@@ -25,7 +26,9 @@ def recall(
 
     home = session.home
     ids = [worlds.find(name).id for name in world_names] or [worlds.GENERAL]
-    hits = search(home.index, reader_for(home.settings, ids, personal=not no_personal), session.text(*text), limit)
+    hits = search_memory(
+        home.index, reader_for(home.settings, ids, personal=not no_personal), session.text(*text), limit
+    )
     found, scores = cards.many(hit.id for hit in hits), {hit.id: round(hit.score, 4) for hit in hits}
     session.note_missing_encoder()
     data = {"memories": [json_forms.memory(card) | {"score": scores[card.id]} for card in found]}

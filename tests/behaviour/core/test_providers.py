@@ -14,7 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.base.errors import HeedfulError
-from core.llm import endpoints, keys, provider, transport
+from core.base.progress import Progress
+from core.llm import endpoints, keys, transport
 from core.llm.addresses import is_cloud_name, ollama_url
 from core.llm.provider import Chunk
 from core.llm.thinking import ThinkingSplitter
@@ -184,7 +185,7 @@ def test_setup_asks_before_it_pulls(cli, server):
 def test_setup_falls_back_to_hugging_face_when_the_library_cannot_be_reached(cli, server, monkeypatch):
     async def imported(_, repository):
         server.models[setup.local_name(f"hf:{repository}") + ":latest"] = {}
-        yield provider.Progress("Importing")
+        yield Progress("Importing")
 
     monkeypatch.setattr(setup, "_import", imported)
     server.models, server.pull = {}, [{"error": "pull model manifest: dial tcp: no such host"}]

@@ -67,7 +67,7 @@ def test_a_replacement_in_one_world_leaves_the_old_memory_in_its_others(cli):
 
 def test_a_replacement_is_one_transaction(cli, monkeypatch, faults_expected):
     cli.tell(OLD)
-    monkeypatch.setattr(writer, "_retire", lambda *_: 1 / 0)
+    monkeypatch.setattr(writer.placing, "retire", lambda *_: 1 / 0)
     assert cli.error("tell", NEW)
     assert cli.texts() == [OLD] and [memory["text"] for memory in cli("recall", "launch")["memories"]] == [OLD]
 

@@ -74,7 +74,7 @@ def test_the_shell_completes_commands_and_worlds(cli):
 
 
 @pytest.mark.parametrize(("code", "unwanted"), [
-    ("import core.chat.turn, core.models.setup, core.doctor", ["textual", "click", "rich"]),
+    ("import core.chat.turn, core.upkeep.setup, core.upkeep.doctor", ["textual", "click", "rich"]),
     ("import tui.launch", ["numpy", "onnxruntime", "ollama", "river", "httpx", "keyring"]),
     ("from tui.cli.main import *; run(heedful, ['memory', 'list'], Session())", ["numpy", "textual", "ollama", "asyncio"]),
     ("from tui.cli.main import *; run(heedful, ['--help'], Session())", ["numpy", "textual", "ollama", "asyncio"]),
