@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run check test bench starters
+.PHONY: run check test bench train
 
 run: $(VENV)/.app
 	@$(BIN)/heedful $(ARGS)
@@ -20,9 +20,9 @@ test: $(VENV)/.dev
 bench: $(VENV)/.dev
 	$(BIN)/python -m tests.bench.$(NAME) $(ARGS)
 
-starters: $(VENV)/.app
-	$(BIN)/heedful setup --yes --encoder-only
-	$(BIN)/python -m learners.training "$$($(BIN)/python -c 'from core.base import paths; print(paths.encoder_folder())')" $(ARGS)
+train: $(VENV)/.app
+	$(BIN)/pip install --quiet --editable '.[train]'
+	$(BIN)/python -m learners.training .training $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Heedful needs Python 3.11 or later. Name one: make run PYTHON=python3.12")'

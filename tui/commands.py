@@ -21,6 +21,7 @@ COMMANDS = [
     Command("remember", "Remember something", "", "TEXT"),
     Command("forget", "Set a memory aside", "", "TEXT"),
     Command("recall", "Show what is remembered", "", "[TEXT]"),
+    Command("agenda", "See what is due, in every World", "show_agenda"),
     Command("new", "New chat", "new_chat"),
     Command("temporary", "New temporary chat, never stored", "new_temporary"),
     Command("scenario", "New what-if chat", "new_scenario"),

@@ -22,6 +22,13 @@ _ORIGINS = {
     "review": "Found in a review",
     "scenario": "From a Scenario",
 }
+_ENDED = {
+    "scenario": "Outcome set aside:",
+    "forgotten": "Forgotten:",
+    "cancelled": "Cancelled:",
+    "done": "Done:",
+    "withdrawn": "Taken back:",
+}
 _SETTLED = {
     "known": "already a preference",
     "waiting": "waiting in Review",
@@ -48,8 +55,20 @@ def origin(card: Card) -> str:
     return _ORIGINS.get(card.origin, card.source)
 
 
+def when_and_where(card: Card) -> str:
+    return f"{clock.relative(card.due)} · {where(card, State.MEMORY)}" if card.due else where(card)
+
+
 def marks(card: Card) -> list[str]:
-    due = [f"past, {clock.spell(card.due)}" if card.is_past else f"due {clock.relative(card.due)}"] if card.due else []
+    due = (
+        [
+            f"past, {clock.spell(card.due)}"
+            if card.is_past
+            else f"due {clock.relative(card.due)}" + (f", then every {card.repeats}" if card.repeats else "")
+        ]
+        if card.due
+        else []
+    )
     return [
         card.kind,
         *due * (card.state is not State.SET_ASIDE),
@@ -69,22 +88,34 @@ def imported(tally: "Tally") -> str:
     return f"Imported {counted(tally.chats, 'chat')} and {counted(tally.memories, 'memory', 'memories')}.{waiting}{skipped}"
 
 
+def moved_on(note: Note) -> bool:
+    """Whether it marked a repeating deadline done, and that still stands."""
+    return bool(note.memory and note.memory.due and note.memory.due.isoformat() > note.data.get("was_due", "9"))
+
+
 def describe(note: Note, *, turns_on_about_you: bool = False) -> Phrase:
     text = one_line(note.text, _SHOWN)
-    if note.memory and note.type is not NoteType.SET_ASIDE:
+    if note.memory and note.type is not NoteType.SET_ASIDE and "ends" not in note.data:
         return _receipt(note, note.memory, text)
     match note.type:
-        case NoteType.QUESTION:
+        case NoteType.QUESTION if "ends" in note.data and not note.memory:
+            old = one_line(note.linked[0].text, _SHOWN) if note.linked else text
+            return (
+                Phrase("Kept:", old)
+                if note.closed
+                else Phrase("Set aside?", old, f"You said “{one_line(note.quote, 120)}”.")
+            )
+        case NoteType.QUESTION if not note.memory:
             return (
                 Phrase("Not remembered:", text)
                 if note.closed
                 else Phrase("Remember?", text, _why(note, turns_on_about_you))
             )
-        case NoteType.SET_ASIDE:
+        case NoteType.SET_ASIDE | NoteType.QUESTION:
             back = note.memory is not None and note.memory.state is State.MEMORY
-            return Phrase(
-                "In Memory:" if back else "Outcome set aside:" if note.reason == "scenario" else "Forgotten:", text
-            )
+            if moved_on(note) and note.memory and note.memory.due:
+                return Phrase("Done:", text, f"next on {clock.spell(note.memory.due)}")
+            return Phrase("In Memory:" if back else _ENDED[note.data.get("ends", note.reason)], text)
         case NoteType.SECRET:
             return (
                 Phrase("Secret masked.")
@@ -103,6 +134,20 @@ def describe(note: Note, *, turns_on_about_you: bool = False) -> Phrase:
             return Phrase("In Memory:" if note.linked else "Nothing in Memory matches that.")
         case NoteType.CHOOSE:
             return Phrase("Forget which?" if len(note.linked) > 1 else "Forget this?")
+        case NoteType.AGENDA:
+            return Phrase("Coming up:" if note.linked else "Nothing in Memory is due then.")
+        case NoteType.MOVED:
+            return Phrase("Moved to", text)
+        case NoteType.PRIVATE:
+            return Phrase("Not remembered, as you asked.")
+        case NoteType.PAUSED if not note.closed:
+            return Phrase(
+                "Playing along:" if note.reason == "play" else "Off the record:", "nothing is remembered until it ends"
+            )
+        case NoteType.PAUSED | NoteType.RESUMED:
+            return Phrase("Remembering again.")
+        case NoteType.WAITING:
+            return Phrase("This will be read for memory once its models are ready.")
         case NoteType.DRAFT:
             return Phrase("Make a memory from the last answer?")
     return Phrase("", text)

@@ -1,6 +1,8 @@
 """Times and dates. Stored times are UTC; dates are the user's own."""
 
-from datetime import UTC, date, datetime
+from calendar import monthrange
+from datetime import UTC, date, datetime, timedelta
+from itertools import count
 
 from core.base.errors import HeedfulError
 
@@ -36,3 +38,14 @@ def relative(day: date) -> str:
     days = (day - today()).days
     named = {-1: "yesterday", 0: "today", 1: "tomorrow"}
     return named.get(days) or (f"in {days} days" if days > 0 else f"{-days} days ago")
+
+
+def next_repeat(first: date, every: str, since: date) -> date:
+    """The first day from `since` on of something that comes every week, month or year."""
+    if every == "week":
+        return first + timedelta(weeks=max(0, -((first - since).days // 7)))
+    for months in count(0, 12 if every == "year" else 1):
+        year, month = divmod(first.year * 12 + first.month - 1 + months, 12)
+        if (day := date(year, month + 1, min(first.day, monthrange(year, month + 1)[1]))) >= since:
+            break
+    return day

@@ -1,10 +1,13 @@
 """Files from Hugging Face, with progress, in a way that can be cancelled and taken up again."""
 
 import asyncio
+import hashlib
 import os
+import shutil
 from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from core.base.errors import HeedfulError
 from core.base.files import exclusive
@@ -16,17 +19,27 @@ if TYPE_CHECKING:
 _PATIENCE_SECONDS = 300
 
 
+class Wanted(NamedTuple):
+    repository: str
+    revision: str
+    checksums: dict[str, str]  # SHA-256 of each file
+
+
 def size_in_words(size: int) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{max(size / 1e6, 1):.0f} MB"
 
 
-def _hub() -> None:
+def _hub(repository: str) -> None:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "on", "yes", "true"):
+        raise HeedfulError(
+            f"{repository} is needed, and HF_HUB_OFFLINE forbids downloading it. Unset that, or use `heedful setup --from FOLDER`."
+        )
 
 
 def file_names(repository: str) -> list[str]:
     """Blocks."""
-    _hub()
+    _hub(repository)
     from huggingface_hub import HfApi
 
     try:
@@ -36,7 +49,7 @@ def file_names(repository: str) -> list[str]:
 
 
 def _locations(repository: str, revision: str, names: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-    _hub()
+    _hub(repository)
     import httpx  # noqa: F401 - loaded here, off the event loop
     from huggingface_hub import get_token, hf_hub_url
 
@@ -44,6 +57,38 @@ def _locations(repository: str, revision: str, names: Sequence[str]) -> tuple[li
     return [hf_hub_url(repository, name, revision=revision) for name in names], {
         "authorization": f"Bearer {token}"
     } if token else {}
+
+
+async def fetch_checked(wanted: Wanted, folder: Path, step: str, source: Path | None) -> AsyncGenerator[Progress, None]:
+    """Gets whatever is missing or damaged, from the hub or from a folder that holds the repository under its name."""
+    yield Progress(step)
+    if not (lacking := await asyncio.to_thread(_drop_damaged, wanted, folder)):
+        return
+    if source:
+        await asyncio.to_thread(_copy, source / wanted.repository.rpartition("/")[2], lacking, folder)
+    else:
+        async with aclosing(fetch(wanted.repository, lacking, folder, step, wanted.revision)) as steps:
+            async for progress in steps:
+                yield progress
+    if damaged := await asyncio.to_thread(_drop_damaged, wanted, folder):
+        raise HeedfulError(
+            f"{damaged[0]} of {wanted.repository} has the wrong checksum, so it was not kept. Get it again."
+        )
+
+
+def _drop_damaged(wanted: Wanted, folder: Path) -> list[str]:
+    """Returns the names of the files that are not there."""
+    for name, checksum in wanted.checksums.items():
+        with suppress(FileNotFoundError), (folder / name).open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != checksum:
+                (folder / name).unlink()
+    return [name for name in wanted.checksums if not (folder / name).exists()]
+
+
+def _copy(source: Path, names: Sequence[str], folder: Path) -> None:
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source / name, folder / name)
 
 
 async def fetch(

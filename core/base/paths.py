@@ -19,5 +19,5 @@ def cache_folder() -> Path:
     return Path(os.environ.get("HEEDFUL_CACHE") or platformdirs.user_cache_dir("heedful")).expanduser().absolute()
 
 
-def encoder_folder() -> Path:
-    return cache_folder() / "encoder"
+def model_folder(name: str) -> Path:
+    return cache_folder() / name

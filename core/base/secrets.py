@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice, pairwise
 
-from learners.pretrained import secret_words
+from learners.secrets import by_context
 from learners.text.patterns import lazy
 
 MASK = "••••••"
@@ -154,7 +154,7 @@ def _by_format(text: str) -> Iterator[Range]:
 
 
 def _by_context(text: str) -> Iterator[Range]:
-    for start, end in secret_words.find(text):
+    for start, end in by_context.find(text):
         if re.fullmatch(r"[\d#*-]+", text[start:end]) or not _HARMLESS.fullmatch(text[start:end]):
             yield start, end
 

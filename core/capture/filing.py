@@ -1,8 +1,10 @@
 """Takes the statements of one message through comparison and the policy, into memory or a question."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from core.base.secrets import has_secret
 from core.base.text import fold
 from core.capture import policy
 from core.capture.candidates import Candidate
@@ -17,15 +19,8 @@ from core.store.chats import chats, notes
 from core.store.chats.model import Chat, Message
 from core.store.chats.notes import Note, NoteType
 from core.store.memories import cards, writer
-from core.store.memories.model import Card, Draft, Evidence, Moment, Role, State
+from core.store.memories.model import Card, Draft, Evidence, Moment, State
 from core.store.memories.reader import Reader, among, reader_for
-
-LEANS_ON = "Said just before, naming who or what is meant"
-
-
-def with_naming(evidence: Evidence, naming: str) -> tuple[Evidence, ...]:
-    """A name that was put in for "she" needs its own words as support."""
-    return (evidence, replace(evidence, quote=naming, source=LEANS_ON, role=Role.CONTEXT)) if naming else (evidence,)
 
 
 @dataclass
@@ -51,20 +46,31 @@ class Filing:
     def evidence(self, quote: str) -> Evidence:
         return Evidence(quote, chats.source_name(self.chat), self.message.created_at, self.message.id)
 
-    def just_said(self, previous: Message | None) -> list[Card]:
-        """What an earlier message put in Memory."""
-        noted = notes.of_messages([previous.id])[previous.id] if previous else []
-        ids = [note.memory.id for note in noted if note.memory]
-        return among(self.reader, ids) if ids else []
+    def left_by(self, message: Message) -> list[Card]:
+        """What an earlier message put in Memory, or said again."""
+        return among(self.reader, (card.id for card in cards.resting_on([message.id]) if card.origin != "learned"))
+
+    def asked_by(self, message: Message) -> list[Note]:
+        """Its questions that are still open."""
+        noted = notes.of_messages([message.id])[message.id]
+        return [note for note in noted if note.type is NoteType.QUESTION and not note.closed]
+
+    def meet(self, text: str) -> Outcome:
+        return meet(self.home, self.reader, text, self.moment, self.made)
+
+    def changeable(self, found: Iterable[Card]) -> tuple[Card, ...]:
+        return tuple(card for card in found if set(card.scope_ids(State.MEMORY)) & set(self.own_scopes))
 
     def file(self, candidate: Candidate, found: Outcome | None = None) -> list[Note]:
+        if has_secret(candidate.text):  # joined to earlier words, a harmless value may turn out to be one
+            return [Note(NoteType.NOTICE, "Not remembered: it may hold a secret.")]
         if any(fold(card.text) == fold(candidate.text) for card in cards.many(self.made)):
             return []
-        found = found or meet(self.home, self.reader, candidate.text, self.moment, self.made)
+        found = found or self.meet(candidate.text)
         if found.repeats:
             return self._repeat(candidate, found.repeats)
         own = self.own_scopes
-        replaces = tuple(card for card in found.clashes if set(card.scope_ids(State.MEMORY)) & set(own))
+        replaces = self.changeable(found.clashes)
         about_you_open = worlds.ABOUT_YOU in own
         # What holds in every World is not retired unasked by something said of one.
         takes_personal = any(worlds.ABOUT_YOU in card.scope_ids(State.MEMORY) for card in replaces) and about_you_open
@@ -97,7 +103,7 @@ class Filing:
                 "kind": candidate.kind,
                 "personal": personal,
                 "confidence": candidate.confidence,
-                "naming": candidate.naming,
+                "context": candidate.context,
             }
             return [
                 Note(
@@ -113,7 +119,7 @@ class Filing:
 
     def _repeat(self, candidate: Candidate, card: Card) -> list[Note]:
         is_slight = len(candidate.text.split()) < 3  # "Priya called" shares all its names with any memory of her
-        if candidate.confidence < policy.ASK_FROM / (1 if is_slight else 3) and not candidate.explicit:
+        if candidate.confidence < policy.ASK_FROM / (1 if is_slight else 2) and not candidate.explicit:
             return []
         writer.add_evidence(card.id, self.evidence(candidate.quote))
         if candidate.explicit:
@@ -126,8 +132,8 @@ class Filing:
         if all(waits.values()) and (waiting := cards.stored_copy(candidate.text, list(states), [State.REVIEW])):
             writer.add_evidence(waiting, self.evidence(candidate.quote))
             return Note(NoteType.REVIEW, candidate.text, candidate.quote, cards.get(waiting))
-        wording = describe(candidate.text, self.message.created_at.date(), self.home.encoder, candidate.kind)
-        explicit, support = candidate.explicit, with_naming(self.evidence(candidate.quote), candidate.naming)
+        wording = describe(self.home, candidate.text, self.message.created_at.date(), candidate.kind)
+        explicit, support = candidate.explicit, candidate.support(self.evidence(candidate.quote))
         draft = Draft(wording, "said", support, explicit, not explicit, confidence=candidate.confidence)
         outdated = [card.id for card in found.replaces] if found.sure else []
         id = writer.create(draft, states, outdated)

@@ -4,115 +4,132 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from core.base import limits
-from core.base.secrets import MASK, find_secrets, has_secret, mask
+from core.base.secrets import MASK, find_secrets, mask
 from core.base.text import one_line
-from core.capture import pasted, requests
-from core.capture.amendments import amended
-from core.capture.candidates import Candidate, find_candidates, find_in_long_text
-from core.capture.commands import Command, find_commands
+from core.capture import changes, commands, endings, pasted, requests
+from core.capture.candidates import Candidate, candidates_in_text, is_worth_filing
 from core.capture.filing import Filing
+from core.capture.scene import Scene, set_scene
 from core.home import Home
 from core.learning import corrections
-from core.memory.matching import rival
-from core.memory.reconcile import reconcile
-from core.store.chats import notes
+from core.store.chats import messages, notes
 from core.store.chats.conversation import Conversation
 from core.store.chats.model import Message
 from core.store.chats.notes import Note, NoteType
-from learners.pretrained.clauses import Cutter, sentence_spans
+from learners.reading.labels import COMMANDS
+from learners.reading.understanding import Order, Statement
+from learners.text.sentences import Span
 
-_PASTE_SAMPLE = 1200
-_SHORT = 500
+AMENDS_FROM, ENDS_FROM, ENDS_WITH_THE_JUDGE = 0.35, 0.5, 0.1
+SURELY_ENDS = 0.97
+_PASTE_SAMPLE, _PASTE_LINES = 1200, 8
+_MOST_ORDERS = 20
 
 
 def observe(home: Home, conversation: Conversation, message: Message, pastes: Sequence[str] = ()) -> list[Note]:
     """Call it inside `home.change()`, so that the notes and what they report are stored together."""
-    chat, text = conversation.chat, message.text
-    ranges = pasted.find_pasted(text, pastes)
-    commands = _commands(text, ranges)
-    if commands and commands[0].verb == "remember":  # what the user hands over to be remembered is no mere paste
-        ranges = [(start, end) for start, end in ranges if not commands[0].span.start <= start < commands[0].span.end]
-    filing = Filing(home, chat, message)
-    found = _secret_notes(text)
-    for command in commands:
-        found += requests.carry_out(filing, conversation, command)
-    if chat.contributes:
-        own_words = pasted.without(text, [*ranges, *((command.span.start, command.span.end) for command in commands)])
-        found += _read_own_words(filing, conversation, own_words)
-        if home.settings.is_on("remember") and _holds_facts(home, message, ranges):
-            found.append(Note(NoteType.PASTED, data={"ranges": ranges}))
+    chat, ranges = conversation.chat, pasted.find_pasted(message.text, pastes)
+    fixed, plain = commands.slash_order(message.text), commands.plain_order(message.text)
+    is_pasted = plain is not None and any(start <= plain.span.end < end for start, end in ranges)
+    if plain and plain.verb == "forget":
+        plain = None if is_pasted else plain  # pasted material gives no orders
+    elif plain and not is_pasted:  # what the user hands over to be remembered is no mere paste, nor is what it quotes
+        line_end = message.text.find("\n") % (len(message.text) + 1)
+        ranges = [(start, end) for start, end in ranges if end > line_end]
+    if plain and (is_pasted or not home.local.can_read):
+        fixed = plain
+    scene = set_scene(home, conversation, message, ranges := [] if fixed else ranges)
+    filing, found = Filing(home, chat, message), _secret_notes(scene)
+    if scene.stays_in_its_chat and not chat.temporary:
+        messages.withhold(message.id)
+    if not home.local.can_read and not fixed:
+        found += [Note(NoteType.WAITING, data={"ranges": ranges})] if chat.contributes else []
+    else:
+        orders = [fixed] if fixed else _orders(scene, plain)
+        for order in orders[:_MOST_ORDERS]:
+            found += requests.carry_out(filing, scene, order)
+        if chat.contributes and not fixed:
+            taken = [requests.asked_for(scene, order) if order.verb == "remember" else order.span for order in orders]
+            found += _read_own_words(filing, conversation, scene, taken)
+            if home.settings.is_on("remember") and scene.counts(Span(0, 0)) and _holds_facts(home, message, ranges):
+                found.append(Note(NoteType.PASTED, data={"ranges": ranges}))
     if chat.temporary:
         return [replace(note, message_id=message.id) for note in found]
     return notes.store(message.id, found)
 
 
-def _commands(text: str, ranges: Sequence[pasted.Range]) -> list[Command]:
-    """Pasted material gives no orders. A long text that opens with "remember" is taken to be the user's own."""
-    return [
-        command
-        for command in find_commands(text[: 2 * limits.MEMORY_CHARACTERS])
-        if (command.span.start == 0 and (command.verb == "remember" or text.startswith("/")))
-        or not any(start <= command.span.start < end for start, end in ranges)
-    ][:20]
+def _orders(scene: Scene, plain: Order | None) -> list[Order]:
+    """The plainest wordings hold whatever the reader makes of them. "Remember that time…?" is left to it."""
+    found = [order for order in scene.read.orders if order.verb in COMMANDS]
+    if plain and plain.verb == "forget":
+        found = [plain, *(order for order in found if not order.span.overlap(plain.span))]
+    elif plain and not scene.read.order("remember") and "?" not in scene.own_words:
+        found = [replace(plain, confidence=0.9), *found]
+    return [order for order in found if order.verb != "remember" or not scene.read.order("private")]
 
 
-def _secret_notes(text: str) -> list[Note]:
-    if not (secrets := find_secrets(text)):
+def _secret_notes(scene: Scene) -> list[Note]:
+    """The reader may see one that the guard's rules do not, as in another language."""
+    text, seen = scene.message.text, [span for span in scene.read.secrets if span.of(scene.own_words).strip("•")]
+    if not (starts := [*(start for start, _ in find_secrets(text)), *(span.start for span in seen)]):
         return []
-    start = secrets[0][0]
-    lead = text[max(0, start - 60) : start].rsplit("\n", 1)[-1]
-    shown = one_line(mask(lead) + MASK)
-    return [Note(NoteType.SECRET, shown, shown)]
+    shown = one_line(mask(text[max(0, min(starts) - 60) : min(starts)].rsplit("\n", 1)[-1]) + MASK)
+    return [
+        Note(NoteType.SECRET, shown, shown, data={"secrets": [[span.start, span.end] for span in seen]} if seen else {})
+    ]
 
 
-def _read_own_words(filing: Filing, conversation: Conversation, text: str) -> list[Note]:
-    home, message = filing.home, filing.message
-    if len(message.text) <= _SHORT:  # routing and recall will want the whole of it
-        sentences = [span.of(text) for span in sentence_spans(text)]
-        # A lone statement is likely to be read again as a memory, without its full stop, and a core is free.
-        as_memory = [sentences[0].removesuffix(".")] if len(sentences) == 1 else []
-        home.encoder.read_ahead([message.text, *sentences, *as_memory])
-    clauses = Cutter(home.encoder).cut(text)
-    previous = conversation.last("user", before=message.id) if clauses else None
-    just_said = filing.just_said(previous) if home.settings.is_on("remember") and len(text) < 80 else []
-    if amendment := amended(text, just_said, message.created_at):
-        return filing.file(amendment[0], reconcile(filing.moment, [rival(amendment[1], sure=False)]))
-    candidates = find_candidates(
-        text, clauses, message.created_at.date(), home.encoder, mask(previous.text[-600:]) if previous else ""
-    )
-    noticed = corrections.recognise(
-        home,
-        conversation,
-        message,
-        text,
-        clauses,
-        {c.span: c.confidence for c in candidates if c.kind not in ("rule", "preference")},
-    )
-    found = corrections.count(home, conversation, message, noticed)
-    if home.settings.is_on("remember"):
-        facts = [
-            c
-            for c in candidates
-            if not corrections.covers(noticed, c.kind, c.quote, c.span) and c.quote in message.text
-        ]
-        home.encoder.read_ahead(fact.text for fact in facts)
-        found += [note for fact in facts for note in filing.file(fact)]
-    return sorted(found, key=lambda note: note.type is NoteType.CORRECTION)
+def _read_own_words(filing: Filing, conversation: Conversation, scene: Scene, taken: list[Span]) -> list[Note]:
+    home, found = filing.home, scene.switches()
+    remarks = [
+        remark for remark in scene.read.remarks if scene.is_safe(remark.span) and not scene.read.order("private")
+    ]
+    noticed = corrections.recognise(home, conversation, scene.message, scene.own_words, remarks)
+    for statement in scene.statements() if home.settings.is_on("remember") else ():
+        # A correcting clause is not also a fact. "Always use tables" is still a rule to ask about.
+        is_rule = statement.kind in ("rule", "preference") and statement.confidence >= 0.5
+        spoken_for = taken if is_rule else [*taken, *(correction.span for correction in noticed)]
+        if not any(map(statement.span.overlap, spoken_for)):
+            found += _take(filing, scene, statement)
+    return found + corrections.count(home, conversation, scene.message, noticed)
+
+
+def _take(filing: Filing, scene: Scene, statement: Statement) -> list[Note]:
+    """The reader's chances are tried in turn, since Memory may settle what the words alone leave open."""
+    if statement.amends >= AMENDS_FROM and (amended := changes.amend(filing, scene, statement)):
+        return amended
+    if statement.ending == "withdrawn" and statement.ends >= 0.5:
+        return endings.withdraw(filing, scene, statement)
+    found = filing.meet(statement.text)
+    least = ENDS_WITH_THE_JUDGE if found.only_ends else ENDS_FROM
+    if (
+        found.replaces and not found.only_ends and statement.ends < SURELY_ENDS
+    ):  # "we moved it all to Linear" is a job done, and also the new value
+        statement = replace(statement, confidence=min(1, statement.confidence + statement.ends))
+    elif (
+        statement.ending != "withdrawn"
+        and statement.ends >= least
+        and (ended := endings.end(filing, scene, statement, found))
+    ):
+        return ended
+    candidate, found = changes.against(filing.home, scene, statement, found)
+    if found.repeats and candidate.text != statement.text:  # "tomorrow" is no repeat of yesterday's "tomorrow"
+        found = filing.meet(candidate.text)
+    return filing.file(candidate, found) if is_worth_filing(candidate, scene, statement) else []
 
 
 def _holds_facts(home: Home, message: Message, ranges: Sequence[pasted.Range]) -> bool:
-    sample = pasted.only(message.text, ranges)[:_PASTE_SAMPLE] if ranges else ""
-    found = islice(_in_notes(home, message, sample), 8)
-    return any(candidate.confidence >= 0.7 and candidate.clear for candidate in found)
+    lines = pasted.only(message.text, ranges)[:_PASTE_SAMPLE].split("\n")[:_PASTE_LINES] if ranges else []
+    return any(islice(_in_notes(home, message, lines, 0.7), 1))
 
 
 def pasted_facts(home: Home, message: Message, ranges: Sequence[pasted.Range]) -> list[Candidate]:
-    found = _in_notes(home, message, pasted.only(message.text, ranges))
-    return [replace(c, personal=False) for c in found if c.confidence >= 0.5 and not has_secret(c.text)]
+    return [
+        replace(c, personal=False) for c in _in_notes(home, message, pasted.only(message.text, ranges).split("\n"), 0.5)
+    ]
 
 
-def _in_notes(home: Home, message: Message, text: str) -> Iterator[Candidate]:
-    """A line at a time: under a heading such as "Notes", the classifier rightly takes nothing for the user's own."""
-    for line in text.split("\n"):
-        yield from find_in_long_text(line, message.created_at.date(), home.encoder)
+def _in_notes(home: Home, message: Message, lines: list[str], least: float) -> Iterator[Candidate]:
+    """A line at a time: under a heading such as "Notes", the reader rightly takes nothing for the user's own."""
+    for line in lines:
+        yield from candidates_in_text(home, replace(message, text=line.lstrip("-*• \t")), least)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 REMEMBER_FROM = 0.8
-ASK_FROM = 0.52
+ASK_FROM = 0.35
 
 
 class Action(StrEnum):
@@ -44,7 +44,7 @@ class Verdict:
 
 def decide(case: Case) -> Verdict:
     # What bears on a stored memory is more likely a fact than its words alone suggest.
-    is_fact = case.explicit or case.confidence >= (ASK_FROM / 4 if case.replaces else ASK_FROM)
+    is_fact = case.explicit or case.confidence >= (ASK_FROM / 3 if case.replaces else ASK_FROM)
     if not is_fact and case.wanted < ASK_FROM:
         return Verdict(Action.SKIP)
     if case.replaces_approved:

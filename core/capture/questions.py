@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from core.base.errors import HeedfulError, NotFoundError
 from core.base.settings import Settings
-from core.capture.filing import with_naming
+from core.capture.candidates import Candidate
 from core.capture.policy import Reason
 from core.home import Home
 from core.learning import kept
@@ -12,13 +12,13 @@ from core.memory.matching import rival
 from core.memory.reconcile import reconcile
 from core.memory.wording import describe
 from core.store import worlds
-from core.store.chats import chats, notes
+from core.store.chats import chats, messages, notes
 from core.store.chats.conversation import Conversation
 from core.store.chats.model import Chat
 from core.store.chats.notes import Note, NoteType
 from core.store.database import transaction
 from core.store.memories import cards, writer
-from core.store.memories.model import Card, Draft, Evidence, State
+from core.store.memories.model import Card, Cause, Draft, Evidence, State, context_in
 
 
 class Answer(StrEnum):
@@ -32,7 +32,6 @@ def turns_on_about_you(settings: Settings, chat: Chat, note: Note) -> bool:
 
 
 def decide(home: Home, question_id: int, answer: Answer) -> Card | None:
-    encoder = home.encoder
     with transaction():
         note = notes.get(question_id)
         if note.type is not NoteType.QUESTION:
@@ -44,17 +43,19 @@ def decide(home: Home, question_id: int, answer: Answer) -> Card | None:
                 )
             return note.memory
         chat = chats.of_message(note.message_id)
+        if "ends" in note.data:
+            return _end(chat, note, answer)
         if answer is Answer.NOT_NOW:
             notes.close(note.id)
             card = None
         else:
             said = Conversation(chat).message(note.message_id).created_at
             evidence = Evidence(note.quote, chats.source_name(chat), said, note.message_id)
-            wording = describe(note.text, said.astimezone().date(), encoder, note.data["kind"])
+            wording = describe(home, note.text, said.astimezone().date(), note.data["kind"])
             draft = Draft(
                 wording,
                 "said",
-                with_naming(evidence, note.data.get("naming", "")),
+                Candidate(note.text, note.quote, "", context=_still_there(note)).support(evidence),
                 approved=True,
                 confidence=note.data["confidence"],
             )
@@ -63,6 +64,21 @@ def decide(home: Home, question_id: int, answer: Answer) -> Card | None:
     if card or not (note.linked or note.reason == Reason.PERSONAL):
         kept.teach_about_question(home, note, card)
     return card
+
+
+def _still_there(note: Note) -> tuple[tuple[str, int | None], ...]:
+    """The words that it leans on. Their message may have gone since."""
+    return tuple((words, id if id and messages.exists(id) else None) for words, id in context_in(note.data))
+
+
+def _end(chat: Chat, note: Note, answer: Answer) -> Card | None:
+    """The question was whether to set a memory aside. Yes makes no new one."""
+    if answer is not Answer.REMEMBER or not note.linked:
+        notes.close(note.id)
+        return None
+    writer.end(id := note.linked[0].id, [*chat.world_ids, worlds.ABOUT_YOU], Cause(note.data["ends"]))
+    notes.close(note.id, id)
+    return cards.get(id)
 
 
 def _remember(settings: Settings, chat: Chat, note: Note, draft: Draft, *, replacing: bool) -> Card:
@@ -79,6 +95,8 @@ def _remember(settings: Settings, chat: Chat, note: Note, draft: Draft, *, repla
     ]
     found = reconcile((draft.evidence[0].at, note.message_id), since)
     id = writer.keep(draft, scopes)
+    if any(card.local_only for card in note.linked):  # even when both are kept, it may have that one's words
+        writer.set_local_only(id, True)
     writer.outdate(
         id, [card.id for card in (*asked_about, *found.replaces) if card.id != id], [*chat.world_ids, *about_you]
     )

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Sequence
 
 from core.capture.candidates import Candidate
-from core.capture.filing import with_naming
 from core.home import Home
 from core.memory.matching import meet
 from core.memory.wording import describe
@@ -19,7 +18,7 @@ def suggest(home: Home, candidate: Candidate, scopes: Sequence[int], origin: str
     """The new card, or None if these scopes already hold it in some state."""
     if cards.stored_copy(candidate.text, scopes, list(State)):
         return None
-    wording = describe(candidate.text, evidence.at.date(), home.encoder, candidate.kind)
+    wording = describe(home, candidate.text, evidence.at.date(), candidate.kind)
     said = evidence.at, evidence.message_id or sys.maxsize
     in_memory = meet(home, Reader(tuple(scopes)), candidate.text, said)
     if in_memory.repeats:
@@ -28,7 +27,7 @@ def suggest(home: Home, candidate: Candidate, scopes: Sequence[int], origin: str
     if in_review.repeats:
         writer.add_evidence(in_review.repeats.id, evidence)
         return None
-    draft = Draft(wording, origin, with_naming(evidence, candidate.naming), confidence=candidate.confidence)
+    draft = Draft(wording, origin, candidate.support(evidence), confidence=candidate.confidence)
     if any(found.sure and found.newer for found in (in_memory, in_review)):
         writer.create(draft, dict.fromkeys(scopes, State.SET_ASIDE), reason=LATER)
         return None

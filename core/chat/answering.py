@@ -20,7 +20,6 @@ from core.store.chats.notes import Note, NoteType
 from core.store.chats.passages import earlier_passages
 from core.store.database import transaction
 from core.store.memories.model import Card
-from learners.pretrained.requests import request_type
 
 _SAVE_EVERY_SECONDS = 2
 
@@ -77,7 +76,7 @@ def _prepare(home: Home, conversation: Conversation, message: Message, model: Mo
         readable(home, conversation, model),
         message.text,
         conversation.chat.id,
-        lambda text: request_type(text, home.encoder) == "earlier",
+        lambda text: home.local.read(text).request() == "earlier",
     )
     notes.clear(message.id, NoteType.PASSAGES)
     offer = (
@@ -88,7 +87,7 @@ def _prepare(home: Home, conversation: Conversation, message: Message, model: Mo
 
 def _matching(home: Home, conversation: Conversation, message: Message) -> tuple[Card, ...]:
     context = build(home, conversation, message, ModelFacts("", window=1_000_000))
-    return tuple(pick.card for pick in context.memories if not pick.standing)
+    return tuple(pick.card for pick in context.memories if pick.relevant and not pick.standing)
 
 
 class _Draft:

@@ -9,7 +9,10 @@ from core.chat.events import Heard
 from core.home import Home
 from core.store.chats import messages, notes
 from core.store.chats.conversation import Conversation, converse
+from core.store.chats.notes import NoteType
 from core.store.database import transaction
+
+_SWITCHES = (NoteType.PRIVATE, NoteType.PAUSED, NoteType.RESUMED, NoteType.SECRET)
 
 
 def rewind(conversation: Conversation) -> Heard:
@@ -48,6 +51,11 @@ def fork(conversation: Conversation, up_to: int | None = None, title: str = "") 
         raise HeedfulError("There is nothing to fork yet.")
     twin = converse(replace(chat, id=None, title=title or f"{chat.title} (fork)", draft="", picked=False))
     with transaction():
-        twin.add_all([replace(message, copied=True) for message in said])
+        copies = twin.add_all([replace(message, copied=True) for message in said])
+        noted = notes.of_messages(message.id for message in said) if chat.id else {}
+        for message, copy in zip(said, copies, strict=True):  # a game or an opt-out holds in the fork too
+            notes.store(
+                copy, [note for note in noted.get(message.id, []) if note.type in _SWITCHES and not note.closed]
+            )
         twin.change(updated_at=clock.now())
     return twin

@@ -12,17 +12,16 @@ from core.store.database import scrub, transaction
 def mask_secret(conversation: Conversation, message_id: int) -> None:
     """Also in the answers, which may have repeated it."""
     message = conversation.message(message_id)
-    values = secrets_in(message.text)
+    noted = [] if conversation.chat.temporary else notes.of_messages([message_id])[message_id]
+    seen = [message.text[start:end] for note in noted if not note.closed for start, end in note.data.get("secrets", [])]
+    values = [*secrets_in(message.text), *seen]
     with transaction():
         conversation.save(replace(message, text=mask(message.text)))
-        for later in conversation.messages(first=message_id + 1):
+        for later in conversation.messages(first=message_id):
             text, thinking = later.text, later.thinking
             for value in values:
                 text, thinking = text.replace(value, MASK), thinking.replace(value, MASK)
             if (text, thinking) != (later.text, later.thinking):
                 conversation.save(replace(later, text=text, thinking=thinking))
-        if not conversation.chat.temporary:
-            for note in notes.of_messages([message_id])[message_id]:
-                if note.type is NoteType.SECRET:
-                    notes.close(note.id)
+        notes.close_all([note.message_id for note in noted], NoteType.SECRET)
     scrub()

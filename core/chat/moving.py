@@ -37,7 +37,11 @@ def move(home: Home, conversation: Conversation, world_ids: Sequence[int], becau
 def _take_along(
     home: Home, card: Card, own: set[int], left: list[int], to: Sequence[int], companions: list[int]
 ) -> list[Note]:
-    support = [evidence for evidence in cards.evidence(card.id) if evidence.role is not Role.EDIT]
+    support = [
+        evidence
+        for evidence in cards.evidence(card.id)
+        if evidence.role not in (Role.EDIT, Role.CONTEXT, Role.WITHDRAWN)
+    ]
     from_here = [evidence for evidence in support if evidence.message_id in own]
     if card.origin == "learned" and from_here != support:
         return []

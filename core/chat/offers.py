@@ -11,6 +11,7 @@ from core.capture.suggesting import suggest
 from core.chat import moving
 from core.home import Home
 from core.learning import routing
+from core.manage import coming_up
 from core.memory.wording import describe
 from core.store import worlds
 from core.store.chats import chats, notes
@@ -20,8 +21,8 @@ from core.store.chats.notes import Note, NoteType
 from core.store.chats.passages import Passage, passages_of
 from core.store.database import transaction
 from core.store.memories import cards, writer
-from core.store.memories.model import Cause, Draft, Evidence, State
-from core.store.memories.reader import reader_for
+from core.store.memories.model import Card, Cause, Draft, Evidence, State
+from core.store.memories.reader import among, reader_for
 
 
 def decline(home: Home, conversation: Conversation, note: Note) -> None:
@@ -32,6 +33,8 @@ def decline(home: Home, conversation: Conversation, note: Note) -> None:
 
 def accept_move(home: Home, conversation: Conversation, note: Note) -> None:
     moving.move(home, conversation, [worlds.get(note.data["world"]).id], note.message_id)
+    if (last := conversation.last()) and last.role == "assistant":  # it was answered without that World's memory
+        notes.store(note.message_id, [Note(NoteType.MOVED, note.text)])
 
 
 def file_pasted(home: Home, conversation: Conversation, note: Note) -> None:
@@ -56,8 +59,29 @@ def passages(home: Home, conversation: Conversation, note: Note, *, remote: bool
 def add_passages(home: Home, conversation: Conversation, note: Note, *, remote: bool) -> None:
     found = passages(home, conversation, note, remote=remote)
     text = "\n".join(f"{'I' if p.role == 'user' else 'You'} said on {clock.spell(p.at)}: {p.text}" for p in found)
+    _attach(conversation, note, Attachment("earlier chats", text))
+
+
+def from_other_worlds(conversation: Conversation, note: Note) -> list[Card]:
+    own = {*conversation.chat.world_ids, worlds.ABOUT_YOU}
+    return [card for card in note.linked if own.isdisjoint(card.scope_ids(State.MEMORY))]
+
+
+def add_agenda(home: Home, conversation: Conversation, note: Note, *, remote: bool) -> None:
+    """Other Worlds' deadlines reach the model only this way."""
+    allowed = among(
+        coming_up.everywhere(home.settings, remote=remote), (card.id for card in from_other_worlds(conversation, note))
+    )
+    _attach(
+        conversation,
+        note,
+        Attachment("due in other Worlds", "\n".join(f"{card.text} (due {card.due})" for card in allowed)),
+    )
+
+
+def _attach(conversation: Conversation, note: Note, attachment: Attachment) -> None:
     message = conversation.message(note.message_id)
-    conversation.save(replace(message, attachments=(*message.attachments, Attachment("earlier chats", text))))
+    conversation.save(replace(message, attachments=(*message.attachments, attachment)))
     notes.close(note.id)
 
 
@@ -82,7 +106,7 @@ def remember_from_chat(home: Home, conversation: Conversation, message_id: int, 
         )
     message = conversation.message(message_id)
     asked = message if message.role == "user" else conversation.last("user", before=message_id) or message
-    wording = describe(text, clock.today(), home.encoder)
+    wording = describe(home, text, clock.today())
     evidence = Evidence(wording.text, f"Written by you from {chats.source_name(chat)}", clock.now(), message_id)
     origin = "scenario" if chat.scenario else "written"
     with transaction():

@@ -8,6 +8,7 @@ from datetime import datetime
 from core.base import activity, clock, limits
 from core.base.errors import HeedfulError
 from core.base.text import storable
+from core.capture import endings
 from core.capture.commands import is_slash_command
 from core.capture.observer import observe
 from core.chat.answering import answer
@@ -17,16 +18,19 @@ from core.home import Home
 from core.home.trainer import LEARNERS
 from core.learning import corrections, routing
 from core.llm.provider import ModelFacts
+from core.manage import coming_up
+from core.memory import dates
 from core.store import queue, worlds
-from core.store.chats import drafts, messages, notes
+from core.store.chats import chats, drafts, messages, notes
 from core.store.chats.conversation import Conversation, title_for
 from core.store.chats.model import Attachment, Message, Unsent
+from core.store.chats.notes import Note, NoteType
+from core.store.database import scrub
 from core.store.memories import writer
-from core.store.memories.model import Cause
 from core.store.memories.reader import reader_for
-from learners.pretrained.network import shipped
 
-EDITED = "Its message was edited"
+_AGENDA_SHOWN = 12
+EDITED, DELETED = "Its message was edited", "Its message was deleted"
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,8 @@ def tell(home: Home, conversation: Conversation, said: Said) -> Heard:
 
     def hear_and_route() -> Heard:
         heard = _hear(home, conversation, said)
-        return Heard(heard.message, (*heard.notes, *routing.observe(home, conversation, heard.message)))
+        offered = [*_agenda(home, conversation, heard.message), *routing.observe(home, conversation, heard.message)]
+        return Heard(heard.message, (*heard.notes, *offered))
 
     heard = _atomically(home, conversation, hear_and_route)
     home.trainer.save_due()
@@ -56,6 +61,34 @@ def edit(home: Home, conversation: Conversation, message_id: int, text: str) -> 
     """Undoes what was remembered and counted from the message, then reads the new text afresh."""
     _check(text)
     return _atomically(home, conversation, lambda: _rehear(home, conversation, message_id, text))
+
+
+def delete(home: Home, conversation: Conversation, message_id: int) -> None:
+    """Removes one message, of either side, and undoes what was remembered from it or leaned on it."""
+    message = conversation.message(message_id)
+    with home.change():
+        _take_back(conversation, message, DELETED)
+        conversation.remove([message_id])
+        if conversation.chat.title == title_for(message.text):
+            conversation.change(title=next((title_for(m.text) for m in conversation.messages(role="user")), ""))
+    scrub()
+
+
+def read_waiting(home: Home) -> bool:
+    """Reads the oldest message that was sent before the models were there. False when none is left."""
+    with home.change():
+        if not home.local.can_read or (note := notes.first_waiting()) is None:
+            return False
+        conversation = Conversation(chats.of_message(note.message_id))
+        message = conversation.message(note.message_id)
+        notes.clear(message.id, NoteType.WAITING, NoteType.SECRET)
+        observe(
+            home,
+            conversation,
+            replace(message, created_at=message.created_at.astimezone()),
+            notes.pastes(message.text, [note]),
+        )
+    return True
 
 
 def prompt(conversation: Conversation, text: str) -> Heard:
@@ -123,6 +156,18 @@ def _hear(home: Home, conversation: Conversation, said: Said) -> Heard:
     return Heard(message, tuple(observe(home, conversation, message, [storable(paste) for paste in said.pastes])))
 
 
+def _agenda(home: Home, conversation: Conversation, message: Message) -> list[Note]:
+    """ "What's due this week?" is answered on screen, from every World."""
+    read, today = home.local.read(message.text), clock.today()
+    about_a_time = read.request() == "overview" and bool(read.dates) and "?" in message.text
+    if not (about_a_time or read.request(0.45) == "agenda") or not conversation.chat.use_memory:
+        return []
+    until = max((when.last for detail in read.dates if (when := dates.resolve(detail, today))), default=today)
+    found = coming_up.agenda(home.settings, max(7, (until - today).days))
+    note = Note(NoteType.AGENDA, linked=tuple(found[:_AGENDA_SHOWN]), message_id=message.id)
+    return [note] if conversation.chat.temporary else notes.store(message.id, [note])[-1:]
+
+
 def _leave_for_quiet_time(conversation: Conversation, message: Message) -> None:
     chat = conversation.chat
     if chat.contributes and chat.id is not None:
@@ -136,17 +181,7 @@ def _rehear(home: Home, conversation: Conversation, message_id: int, text: str) 
     old = conversation.message(message_id)
     if old.role != "user":
         raise HeedfulError(f"Message {message_id} is an answer. Only your own messages can be edited.")
-    noted = [] if conversation.chat.temporary else notes.of_messages([message_id])[message_id]
-    if not conversation.chat.temporary:
-        for note in noted:
-            if note.reason == "forgotten" and note.memory:
-                writer.bring_back(note.memory.id, Cause.FORGOTTEN)
-        corrections.uncount(message_id, EDITED)
-        writer.withdraw(message_id, EDITED)
-        notes.clear(message_id)
-        messages.drop_derived(message_id)
-        conversation.change(summary="")
-        _leave_for_quiet_time(conversation, old)
+    noted = _take_back(conversation, old, EDITED)
     message = replace(old, text=storable(text), copied=False, created_at=old.created_at.astimezone())
     conversation.save(message)
     if conversation.chat.title == title_for(old.text):
@@ -154,10 +189,28 @@ def _rehear(home: Home, conversation: Conversation, message_id: int, text: str) 
     return Heard(message, tuple(observe(home, conversation, message, notes.pastes(old.text, noted))))
 
 
+def _take_back(conversation: Conversation, message: Message, reason: str) -> list[Note]:
+    """Undoes all that came of a message, or leaned on it. Returns the notes that it had."""
+    if conversation.chat.temporary:
+        return []
+    noted = notes.of_messages([message.id])[message.id]
+    for note in noted:
+        endings.take_back(note)
+    for question in notes.leaning_on(message.id):
+        notes.remove(question.id)
+    corrections.uncount(message.id, reason)
+    writer.withdraw(message.id, reason)
+    notes.clear(message.id)
+    messages.drop_derived(message.id)
+    conversation.change(summary="")
+    _leave_for_quiet_time(conversation, message)
+    return noted
+
+
 def warm_up(home: Home, conversation: Conversation) -> None:
     """Loads all that a turn needs, so that the first one is as quick as the rest."""
-    for name in ("clauses", "facts", "corrections", "replacement", "requests"):
-        shipped(home.encoder.name, name)
+    home.local.read("Hello")
+    home.local.judge("Hello", "Hello")
     home.index.view(reader_for(home.settings, conversation.chat.world_ids, personal=conversation.chat.personal))
     for kind in LEARNERS.values():
         home.trainer.trained(kind)

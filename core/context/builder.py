@@ -1,22 +1,24 @@
 """The one function that builds what a model is sent."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from core.base import clock
 from core.base.text import counted
-from core.context import prompt
+from core.context import budget, prompt
 from core.context.picking import Pick, Picks, pick
 from core.home import Home
 from core.llm.provider import ModelFacts
+from core.recall import summaries
 from core.store import advisors, keywords, worlds
 from core.store.chats import tokens
-from core.store.chats.conversation import Conversation, Entry
+from core.store.chats.conversation import Conversation
 from core.store.chats.model import Chat, Message
 from core.store.memories import cards
 from core.store.memories.reader import Reader, reader_for
 
-_FRAME = 40  # the headings around memory
+_EARLIER_MESSAGES = 5
+_MOST_FOR_SUMMARY = 600
 _MOST_FOR_MEMORY = 3000
 _MOST_FOR_LESSONS = 200
 _MOST_FOR_ANSWER = 4096
@@ -42,50 +44,56 @@ class Context:
 
 
 def build(home: Home, conversation: Conversation, message: Message, model: ModelFacts) -> Context:
-    chat = conversation.chat
-    system = prompt.system_text(chat)
+    chat, reader = conversation.chat, readable(home, conversation, model)
+    system = prompt.system_text(chat, reader)
     parts = {"instructions": tokens.estimate(system) + tokens.PER_MESSAGE, "message": tokens.of_message(message)}
     room = model.window - min(model.window // 4, _MOST_FOR_ANSWER) - parts["instructions"]
     for_memory = min(room // 3, _MOST_FOR_MEMORY)
 
-    picks, notices = _pick(home, conversation, message, model)
-    memories, no_room = _fit(picks.wanted, room - parts["message"], for_memory)
-    spare = room - tokens.estimate(prompt.with_memory(message.content, memories)) - _FRAME
-    lessons = _lessons(home, conversation, message, model, min(spare, _MOST_FOR_LESSONS))
-    content = prompt.with_memory(message.content, memories, lessons)
-    parts["memory"] = tokens.estimate(content) - tokens.estimate(message.content) if memories or lessons else 0
-    if no_room:
-        notices.append(f"No room for {counted(len(no_room), 'memory', 'memories')}.")
+    picks, notices = _pick(home, conversation, message, reader, model)
+    fitted = budget.fit(picks, room - parts["message"], for_memory, chat.created_at if chat.id else clock.now())
+    settled = prompt.notes(fitted.settled, reader, "Notes from {world}:")
+    spare = room - tokens.estimate(settled + prompt.with_memory(message.content, fitted.near, reader)) - budget.FRAME
+    last_chat = summaries.of_last_chat(chat, reader) if picks.request == "resume" else ""
+    last_chat = last_chat if tokens.estimate(last_chat) <= spare else ""
+    lessons = _lessons(chat, message, reader, min(spare - tokens.estimate(last_chat), _MOST_FOR_LESSONS))
+    content = prompt.with_memory(message.content, fitted.near, reader, lessons, last_chat)
+    parts["memory"] = tokens.estimate(settled) + tokens.estimate(content) - tokens.estimate(message.content)
+    if fitted.crowded_out:
+        notices.append(f"No room for {counted(fitted.crowded_out, 'memory', 'memories')}.")
 
     outline = [entry for entry in conversation.outline() if entry.id < message.id]
-    kept = _history(outline, room - for_memory, room - parts["message"] - parts["memory"])
+    for_summary, free = min(room // 12, _MOST_FOR_SUMMARY), room - parts["message"] - parts["memory"]
+    kept = budget.history(outline, room - for_memory - for_summary, free)
     ids = {entry.id for entry in kept}
     history = (
         [m for m in conversation.messages(first=kept[0].id, before=message.id) if m.id in ids and m.text]
         if kept
         else []
     )
-    parts["history"] = sum(entry.tokens for entry in kept)
+    parts["history"], summary = sum(entry.tokens for entry in kept), ""
     if dropped := len(outline) - len(kept):
         notices.append(f"No room for {counted(dropped, 'earlier message')}.")
+        whole = reader_for(home.settings, chat.world_ids, personal=chat.personal, remote=model.remote)
+        summary = summaries.running(
+            conversation, whole, kept[0].id if kept else message.id, min(for_summary, free - parts["history"])
+        )
+        parts["summary"] = tokens.estimate(summary)
 
-    messages = [{"role": "system", "content": system}, *(_wire(m, m.content, model) for m in history)]
-    messages += [_wire(message, content, model)] if content else []
-    options = _options(chat, model, sum(parts.values()))
-    wants_earlier = picks.request == "earlier" and not picks.matched
-    problem = _problem(message, model, parts["message"], room)
+    messages = [{"role": "system", "content": "\n\n".join(filter(None, [system, settled, summary]))}]
+    messages += [_wire(m, m.content, model) for m in history] + ([_wire(message, content, model)] if content else [])
     return Context(
         model,
         messages,
-        options,
-        memories,
-        no_room + picks.passed_over,
+        _options(chat, model, sum(parts.values())),
+        fitted.sent,
+        fitted.left_out,
         notices,
         parts,
-        problem,
-        wants_earlier,
-        tuple(lessons),
-        is_cut=bool(no_room or dropped),
+        _problem(message, model, parts["message"], room),
+        wants_earlier=picks.request == "earlier" and not picks.matched,
+        lessons=tuple(lessons),
+        is_cut=bool(fitted.crowded_out or dropped),
     )
 
 
@@ -103,28 +111,26 @@ def readable(home: Home, conversation: Conversation, model: ModelFacts) -> Reade
     return reader_for(home.settings, chat.world_ids, personal=chat.personal, remote=model.remote)
 
 
-def _pick(home: Home, conversation: Conversation, message: Message, model: ModelFacts) -> tuple[Picks, list[str]]:
-    reader = readable(home, conversation, model)
+def _pick(
+    home: Home, conversation: Conversation, message: Message, reader: Reader, model: ModelFacts
+) -> tuple[Picks, list[str]]:
     if not reader.scopes:
-        why = (
-            "Send memory to cloud models is off."
-            if conversation.chat.use_memory and model.remote
-            else "This chat reads no memory."
-        )
-        return Picks([], []), [why]
-    previous = conversation.last("user", before=message.id)
-    picks = pick(home, reader, message.text, previous.text if previous else "")
+        is_cloud = conversation.chat.use_memory and model.remote
+        return Picks(), ["Send memory to cloud models is off." if is_cloud else "This chat reads no memory."]
+    earlier = reversed(conversation.messages(before=message.id, limit=_EARLIER_MESSAGES, role="user"))
+    picks = pick(home, reader, message.text, [each.text for each in earlier])
     # What this very message said is already in front of the model.
     resting = [] if conversation.chat.temporary else cards.resting_on([message.id])
     just_said = {card.id for card in resting if cards.first_said(card.id)[1] == message.id}
-    wanted = [p for p in picks.wanted if p.standing or p.card.pinned or p.card.id not in just_said]
-    return Picks(wanted, [p for p in picks.passed_over if p.card.id not in just_said], picks.request, picks.matched), []
+    return replace(
+        picks, ranked=[p for p in picks.ranked if p.standing or p.card.pinned or p.card.id not in just_said]
+    ), []
 
 
-def _lessons(home: Home, conversation: Conversation, message: Message, model: ModelFacts, room: int) -> list[str]:
+def _lessons(chat: Chat, message: Message, reader: Reader, room: int) -> list[str]:
     """The advisor's methods, then those that share most words with the message, then the best supported."""
-    advisor_id = conversation.chat.advisor_id
-    if not advisor_id or not (reader := readable(home, conversation, model)).scopes:
+    advisor_id = chat.advisor_id
+    if not advisor_id or not reader.scopes:
         return []
     terms, fitted = set(keywords.terms(message.text)), []
     known = advisors.lessons(advisor_id, reader)
@@ -134,37 +140,6 @@ def _lessons(home: Home, conversation: Conversation, message: Message, model: Mo
         if (room := room - tokens.estimate(lesson.text) - 2) >= 0:
             fitted.append(lesson.text)
     return fitted
-
-
-def _fit(wanted: Sequence[Pick], room: int, share: int) -> tuple[list[Pick], list[Pick]]:
-    """What always goes in may take all the room that there is. So may the best match; the rest keep to a share."""
-    fitted, left, used, has_match = [], [], _FRAME, False
-    for candidate in wanted:
-        cost = tokens.estimate(prompt.line(candidate)) + 1
-        always = candidate.standing or candidate.card.pinned
-        if used + cost <= (room if always or not has_match else min(room, share)):
-            fitted.append(candidate)
-            used += cost
-        else:
-            left.append(Pick(candidate.card, "No room in the window"))
-        has_match = has_match or not always
-    return fitted, left
-
-
-def _history(outline: Sequence[Entry], usual_room: int, room: int) -> list[Entry]:
-    """Old messages leave in one large step, since every change of the start discards the prompt cache."""
-    entries = [entry for entry in outline if entry.tokens <= room]
-    start, held = 0, 0
-    for end, entry in enumerate(entries):
-        held += entry.tokens
-        if held > usual_room:
-            while start < end - 1 and (held > usual_room // 2 or entries[start].role != "user"):
-                held -= entries[start].tokens
-                start += 1
-    while held > room and start < len(entries):
-        held -= entries[start].tokens
-        start += 1
-    return entries[start:]
 
 
 def _wire(message: Message, content: str, model: ModelFacts) -> dict[str, Any]:

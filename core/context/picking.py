@@ -1,29 +1,24 @@
-"""Chooses the memories for one request, and says why."""
+"""Ranks the memories for one request, and says why. A missing fact costs the user far more than a spare one."""
 
-import re
-from dataclasses import dataclass
-from datetime import date, timedelta
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
 
 from core.base import clock
 from core.home import Home
+from core.memory import dates
 from core.recall.search import Hit, search
 from core.store import keywords
 from core.store.memories import cards, reader
 from core.store.memories.model import Card
 from core.store.memories.reader import Reader
-from learners.pretrained.requests import request_type
 
-MOST_RELEVANT = 12
+RANKED = 60  # more than any budget holds
 _LINK_WORDS = frozenset(
     ["depend", "depends", "need", "needs", "before", "after", "until", "start", "part", "not", "get", "make"]
 )
-_NEAR_MISSES = 10
-_FOR_AN_OVERVIEW = 6
+_FOR_AN_OVERVIEW, _FOR_A_TIME = 6, 12
 _RECENT_DECISIONS = timedelta(days=60)
-_LEANS_ON_PREVIOUS = re.compile(
-    r"^(?:and|what about|how about)\b|\b(?:it|its|that|they|them|their|he|she|him|her|his|then|there)\b", re.I
-)
-_ASKS_FOR_ALL = re.compile(r"\bwhat (?:do )?you (?:remember|know)(?: about (?:me|us|this \w+))?\W*$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -31,37 +26,45 @@ class Pick:
     card: Card
     why: str
     standing: bool = False  # an instruction to follow, rather than background
+    relevant: bool = True  # false when it goes only because there is room
 
 
 @dataclass(frozen=True)
 class Picks:
-    wanted: list[Pick]
-    passed_over: list[Pick]
+    ranked: list[Pick] = field(default_factory=list)
+    is_all: bool = False  # the reader has no other memory
     request: str = "other"
     matched: bool = False
 
 
-def pick(home: Home, readable: Reader, text: str, previous: str = "") -> Picks:
+def pick(home: Home, readable: Reader, text: str, earlier: Sequence[str] = ()) -> Picks:
     """In order of need, so that a tight budget drops from the end."""
-    request = request_type(text, home.encoder)
-    hits = search(home.index, readable, text, MOST_RELEVANT + _NEAR_MISSES)
-    if previous and len(keywords.terms(text)) <= 4 and _LEANS_ON_PREVIOUS.search(text[:400]):
-        leaning = [hit for hit in search(home.index, readable, f"{previous[:400]} {text}", 4) if hit.relevant]
-        hits = [*(hit for hit in hits if hit.relevant), *leaning, *hits]
+    read = home.local.read(text)
+    hits = search(home.index, readable, text, RANKED, earlier=earlier)
     found = {card.id: card for card in cards.many(hit.id for hit in hits)}
-    relevant = [Pick(found[hit.id], _why(hit)) for hit in hits if hit.relevant and hit.id in found]
+    best = [Pick(found[hit.id], _why(hit), relevant=hit.relevant) for hit in hits if hit.id in found]
     # A request that names either end of a link needs it, however little else the two have in common.
     links = [Pick(card, "Links to something named here") for card in _links(readable, text)]
-    broad = _overview(readable) if request == "overview" or _ASKS_FOR_ALL.search(text[-80:]) else []
-    wanted: dict[int, Pick] = {}
-    for candidate in [*_always(readable), *relevant[:3], *links, *broad, *relevant[3:MOST_RELEVANT]]:
-        wanted.setdefault(candidate.card.id, candidate)
-    others = [
-        Pick(card, "Less relevant than those sent" if relevant else "Not relevant")
-        for card in found.values()
-        if card.id not in wanted
-    ]
-    return Picks(list(wanted.values()), others, request, bool(relevant))
+    broad = _overview(readable) if read.request() in ("overview", "agenda", "resume") else []
+    is_all = len(home.index.view(readable).ids) <= RANKED
+    rest = (
+        [Pick(card, "There is room for it", relevant=False) for card in reader.newest(readable, RANKED)]
+        if is_all
+        else []
+    )
+    timely = _of_the_time(readable, read.dates, [hit.id for hit in hits])
+    ranked: dict[int, Pick] = {}
+    for candidate in [
+        *_always(readable),
+        *timely,
+        *(each for each in best[:3] if each.relevant),
+        *links,
+        *broad,
+        *best,
+        *rest,
+    ]:
+        ranked.setdefault(candidate.card.id, candidate)
+    return Picks(list(ranked.values()), is_all, read.request(), any(hit.relevant for hit in hits))
 
 
 def _always(readable: Reader) -> list[Pick]:
@@ -79,6 +82,29 @@ def _links(readable: Reader, text: str) -> list[Card]:
     )
 
 
+def _of_the_time(readable: Reader, details: Sequence[dates.Detail], by_relevance: list[int]) -> list[Pick]:
+    """What was said at a time gone by that the message names, and what is due at one to come."""
+    found, today, places = [], clock.today(), {id: place for place, id in enumerate(by_relevance)}
+    for label, words in details[:2]:
+        if when := dates.resolve((label, words), today):
+            span = (
+                datetime.combine(day, moment).astimezone()
+                for day, moment in ((when.first, time.min), (when.last, time.max))
+            )
+            said = (
+                reader.said_between(readable, next(span), next(span), 20 * _FOR_A_TIME)
+                if label == "past" and when.first.year > 1970
+                else []
+            )
+            said.sort(key=lambda card: places.get(card.id, RANKED))
+            found += [Pick(card, f"Said at that time: {words}") for card in said[:_FOR_A_TIME]]
+            found += [
+                Pick(card, f"Due at that time: {words}")
+                for card in reader.due(readable, when.first, when.last, _FOR_AN_OVERVIEW)
+            ]
+    return found
+
+
 def _overview(readable: Reader) -> list[Pick]:
     most, since = _FOR_AN_OVERVIEW, clock.now() - _RECENT_DECISIONS
     coming = reader.due(readable, clock.today(), date.max, most) + reader.lately_said(
@@ -91,7 +117,8 @@ def _overview(readable: Reader) -> list[Pick]:
 
 
 def _why(hit: Hit) -> str:
-    reasons = [f"Matches “{', '.join(hit.words[:4])}”"] if hit.words else []
-    return (
-        "; ".join(reasons + (["close in meaning"] if hit.similarity >= 0.4 else [])) if reasons else "Close in meaning"
-    )
+    if not hit.relevant:
+        return "There is room for it"
+    if not hit.words:
+        return "Close in meaning"
+    return f"Matches “{', '.join(hit.words[:4])}”" + ("; close in meaning" if hit.similarity >= 0.4 else "")

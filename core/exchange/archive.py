@@ -13,7 +13,7 @@ from core.memory.matching import link_rivals
 from core.store import export_rows, queue
 from core.store.memories import cards
 
-FORMAT, VERSION = "heedful-export", 2
+FORMAT, VERSION = "heedful-export", 1
 Row = dict[str, Any]
 
 
@@ -35,7 +35,7 @@ def take_in(home: Home, header: Row, first: Any, rest: Iterator[Any]) -> tuple[i
         raise HeedfulError("That export is from a newer Heedful. Upgrade Heedful to import it.")
     try:
         with home.change():
-            intake = export_rows.Intake(header["version"])
+            intake = export_rows.Intake()
             for row in chain([first], rest):
                 intake.add(dict(row))
             intake.finish()

@@ -22,7 +22,6 @@ from core.store.chats.model import Chat
 from core.store.database import transaction
 from core.store.imports import Imported
 from core.store.memories.model import Evidence
-from learners.pretrained.clauses import Span
 
 
 @dataclass
@@ -136,7 +135,7 @@ class Import:
         key, at = f"{scope}:{fingerprint(fact.text)}", min(fact.at, clock.now())
         if imports.find(key):
             return
-        candidate = Candidate(fact.text, fact.text, Span(0, 0), fact.kind, False, 0.8, True)
+        candidate = Candidate(fact.text, fact.text, fact.kind, confidence=0.8)
         try:
             with self.home.change():
                 made = suggest(

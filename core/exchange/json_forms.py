@@ -11,7 +11,7 @@ from core.store.chats import notes as stored_notes
 from core.store.chats.model import Chat, Message
 from core.store.chats.notes import ABOUT_MEMORY, Note, NoteType
 from core.store.memories import cards
-from core.store.memories.model import Card
+from core.store.memories.model import Card, context_in
 
 if TYPE_CHECKING:  # listing memories must not load what builds a context
     from core.context.builder import Context
@@ -34,7 +34,9 @@ def memory(card: Card) -> Json:
         "local_only": card.local_only,
         "due": card.due and card.due.isoformat(),
         "past": card.is_past,
+        "repeats": card.repeats or None,
         "quote": card.quote,
+        "refers_to": list(card.refers_to),
         "source": card.source,
         "created_at": card.created_at.isoformat(),
     }
@@ -73,13 +75,20 @@ def world(world: worlds.World) -> Json:
 def note(note: Note) -> Json:
     shape: Json = {"type": note.type.value, "text": note.text, "quote": note.quote}
     linked = [card.id for card in note.linked]
+    just_made = note.memory and note.type in (NoteType.REMEMBERED, NoteType.REVIEW)
+    if refers_to := list(
+        note.memory.refers_to if note.memory and just_made else (words for words, _ in context_in(note.data))
+    ):
+        shape["refers_to"] = refers_to
     if note.memory:
         shape["memory"] = note.memory.id
     if note.type is NoteType.QUESTION:
-        shape |= {"question": note.id, "reason": note.reason, "open": not note.closed}
+        shape |= {"question": note.id, "reason": note.reason, "open": not note.closed, "ends": note.data.get("ends")}
+    elif note.type in (NoteType.SET_ASIDE, NoteType.PAUSED):
+        shape["reason"] = note.reason
     if note.type in (NoteType.REMEMBERED, NoteType.QUESTION, NoteType.LEARNED):
         shape["replaces"] = linked
-    elif note.type in (NoteType.RECALLED, NoteType.CHOOSE):
+    elif note.type in (NoteType.RECALLED, NoteType.CHOOSE, NoteType.AGENDA):
         shape["memories"] = [memory(card) for card in note.linked]
     elif note.type is NoteType.CORRECTION:
         shape["count"] = note.data["count"]

@@ -138,7 +138,7 @@ class Sync:
         if not document.body:  # half written, or about to be
             return
         text, source = document.body, f"The file {name}"
-        wording = describe(text, clock.today(), self.home.encoder)
+        wording = describe(self.home, text, clock.today())
         draft = Draft(wording, "written", (Evidence(wording.text, source, clock.now()),), approved=True)
         file_digest, text_digest = _digest(self.files[name]), _digest(wording.text.encode())
         with self.home.change():
@@ -150,7 +150,7 @@ class Sync:
             if text_digest == row.text_digest or (card and card.text == wording.text):
                 pass  # saved again, with the same words
             elif card and _digest(card.text.encode()) == row.text_digest:
-                writer.edit(card.id, describe_edit(card, text, self.home.encoder), f"Edited in {name}")
+                writer.edit(card.id, describe_edit(self.home, card, text), f"Edited in {name}")
                 self.report.changes.append(f"Edited from {name}: {one_line(text, 80)}")
             else:
                 writer.create(replace(draft, approved=False), {self.scope: State.REVIEW}, [card.id] if card else [])

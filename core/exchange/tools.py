@@ -16,7 +16,6 @@ from core.store import worlds
 from core.store.memories import cards, reader
 from core.store.memories.model import Card, Evidence
 from core.store.memories.reader import Reader, reader_for
-from learners.pretrained.clauses import Span
 
 INDEX_LENGTH = 500
 Json = dict[str, Any]
@@ -103,7 +102,7 @@ def suggest_memory(home: Home, text: str, world: str | None, evidence: str, tool
                 f"{limits.SUGGESTIONS_AN_HOUR} suggestions were filed in the last hour, which is the limit. Try later."
             )
         support = Evidence(printable(evidence).strip() or text, f"Filed by {one_line(tool, 60)}", clock.now())
-        suggest(home, Candidate(text, text, Span(0, 0), "", False, 0.6, True), [scope.id], "filed", support)
+        suggest(home, Candidate(text, text, "", confidence=0.6), [scope.id], "filed", support)
     # A duplicate of something that the tool may not read gets the same reply as a new one, which gives nothing away.
     twin = cards.stored_copy(text, [scope.id])
     is_known = twin and home.settings.is_on("cloud-memory") and reader.among(_reader(home, [scope.id]), [twin])

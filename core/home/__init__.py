@@ -1,6 +1,5 @@
 """One user's Heedful: the store, the settings, and the heavy parts, each loaded when first needed."""
 
-import threading
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -14,6 +13,7 @@ from core.store.database import close_store, transaction
 from core.store.opening import open_store
 
 if TYPE_CHECKING:
+    from core.home.local_models import LocalModels
     from core.home.trainer import Trainer
     from core.llm.registry import Models
     from core.recall.index import VectorIndex
@@ -33,9 +33,6 @@ class Home:
         self.settings = Settings(self.folder / paths.SETTINGS_FILE)
         open_store(self.folder)
         self._worker = ThreadPoolExecutor(1, "heedful-core")
-        self._loading = threading.RLock()
-        self._index: VectorIndex | None = None
-        self._broken_encoder: tuple[int, ...] | None = None
 
     async def call(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Runs blocking work off the event loop. One thread does it all, so the index and learners need no locks."""
@@ -53,24 +50,14 @@ class Home:
 
     @property
     def index(self) -> "VectorIndex":
-        """On words alone until the encoder is there, and on the encoder from the moment that it is."""
-        with self._loading:
-            if self._index is None or not self._index.encoder.size:
-                self._index = self._better_index()
-            return self._index
+        return self.local.index
 
-    def _better_index(self) -> "VectorIndex":
-        from core.home import encoder_files
-        from core.recall.index import VectorIndex
-        from learners.encoders.encoder import WordsOnly, load
+    @cached_property
+    def local(self) -> "LocalModels":
+        """This and the next two load numpy, river and httpx, which the first paint and light commands do without."""
+        from core.home.local_models import LocalModels
 
-        stamp = encoder_files.stamp()
-        if stamp and stamp != self._broken_encoder:
-            try:
-                return VectorIndex(load(paths.encoder_folder()))
-            except Exception:  # the runtime has no common type for a file that it cannot load
-                self._broken_encoder = stamp
-        return self._index or VectorIndex(WordsOnly())
+        return LocalModels()
 
     @cached_property
     def trainer(self) -> "Trainer":

@@ -17,12 +17,11 @@ from core.store import examples
 from core.store.database import close_store, epoch, transaction
 from core.store.examples import Example, Snapshot
 from learners.encoders.encoder import Encoder
-from learners.online.base import Learner
+from learners.online.base import Features, Learner
 from learners.online.corrections import CorrectionLearner
 from learners.online.kept import KeptLearner
 from learners.online.routing import RoutingLearner
 from learners.online.suggestions import SuggestionLearner
-from learners.pretrained.network import Features
 from learners.text.words import Floats
 
 L = TypeVar("L", bound=Learner)
@@ -92,6 +91,11 @@ class Trainer:
                 examples.remove(learner=kind.name, **instead_of)
             examples.add(Example(kind.name, label, x["text"], self._encoder().name, vector, data, **owners))
 
+    def catch_up(self, kind: type[Learner]) -> None:
+        """Learns a new example now, so that the next message does not wait for it."""
+        self.trained(kind)
+        self.save_due()
+
     def describing(self, description: str) -> Floats:
         """A World's description as a vector. Routing asks for every World's on each new chat."""
         key = self._encoder().name, description
@@ -106,7 +110,7 @@ class Trainer:
     def save_due(self) -> None:
         """Snapshots spare the next process a long replay."""
         for name, trained in list(self._trained.items()):
-            if len(trained.outcomes) - trained.saved >= SNAPSHOT_EVERY:
+            if len(trained.outcomes) - trained.saved >= (1 if trained.model.loads_river_models else SNAPSHOT_EVERY):
                 with self.guarded(LEARNERS[name]):
                     _save(trained)
 

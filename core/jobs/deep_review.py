@@ -11,7 +11,8 @@ from core.base.errors import HeedfulError, ModelError, RefusedError
 from core.base.progress import Progress
 from core.base.secrets import MASK, mask
 from core.capture import pasted
-from core.capture.candidates import Candidate, find_in_long_text, finished
+from core.capture.candidates import Candidate, candidates_in, candidates_in_text
+from core.capture.scene import set_scene
 from core.capture.suggesting import suggest
 from core.home import Home
 from core.jobs import documents
@@ -23,15 +24,15 @@ from core.recall import summaries
 from core.store import reviews, worlds
 from core.store.chats import chats
 from core.store.chats.conversation import Conversation
+from core.store.chats.model import Message
 from core.store.database import transaction
 from core.store.memories import cards, reader, writer
 from core.store.memories.model import Card, Draft, Evidence, State
 from core.store.memories.reader import Reader
-from learners.pretrained import facts
-from learners.pretrained.clauses import Span
 
 _WORTH_FILING = 0.3  # lower than in a chat: the user asked, and it only goes to Review
-_WITH_A_MODELS_WORD = 0.03
+_WITH_A_MODELS_WORD = 0.1
+_MOST_PARTS = 120
 _FIRST_PERSON = re.compile(r"\b(?:I|my|me)\b", re.IGNORECASE)
 
 
@@ -43,6 +44,8 @@ class DeepReview:
 
     async def steps(self) -> AsyncGenerator[Progress, None]:
         home = self.home
+        if problem := await home.call(home.local.lacking):
+            raise HeedfulError(problem)
         files = await home.call(documents.files_at, self.path) if self.path else []
         await self.proposer.connect()
         name = mask(self.path.name if self.path else "This World's chats")
@@ -83,21 +86,25 @@ class DeepReview:
             own = pasted.without(message.text, pasted.find_pasted(message.text))
             yield Passage(own, chats.source_name(conversation.chat), message.created_at, "you", message.id)
 
+    def _stated(self, passage: Passage) -> list[Candidate]:
+        if not passage.message_id:
+            return list(
+                candidates_in_text(self.home, Message("user", passage.text, created_at=passage.at), _WORTH_FILING)
+            )
+        conversation = Conversation(chats.of_message(passage.message_id))
+        message = conversation.message(passage.message_id)
+        scene = set_scene(self.home, conversation, message, pasted.find_pasted(message.text), _MOST_PARTS)
+        return list(candidates_in(self.home, scene, _WORTH_FILING))
+
     def _file(self, passage: Passage, proposals: list[Proposal]) -> None:
-        encoder, said = self.home.encoder, passage.at.date()
-        found = [c for c in find_in_long_text(passage.text, said, encoder) if c.confidence >= _WORTH_FILING]
+        found = self._stated(passage)
         for proposal in proposals:
-            judgement = facts.judge(proposal.text, [facts.whole_clause(proposal.text, encoder)], encoder)[0]
             is_new = not any(candidate.quote in proposal.quote for candidate in found) and "?" not in proposal.quote
-            if is_new and judgement.confidence >= _WITH_A_MODELS_WORD and MASK not in mask(proposal.quote):
-                found.append(
-                    finished(
-                        Candidate(
-                            proposal.text, proposal.quote, Span(0, 0), judgement.kind, False, judgement.confidence, True
-                        ),
-                        said,
-                    )
+            if is_new and MASK not in mask(proposal.quote):
+                worded = candidates_in_text(
+                    self.home, Message("user", proposal.text, created_at=passage.at), _WITH_A_MODELS_WORD
                 )
+                found += [replace(candidate, quote=proposal.quote) for candidate in worded]
         whose = "your words" if passage.message_id else f"the words of {passage.author or 'its author'}"
         for candidate in found:
             if not passage.message_id and _FIRST_PERSON.search(candidate.text):  # "I" must not turn into the user
@@ -118,7 +125,7 @@ class DeepReview:
             source = (
                 f"Deep review: memory {card.id} {'repeats' if found.repeats else 'contradicts'} memory {older[0].id}"
             )
-            wording = describe(card.text, card.created_at.date(), self.home.encoder, card.kind)
+            wording = describe(self.home, card.text, card.created_at.date(), card.kind)
             draft = Draft(
                 wording, "review", (Evidence(card.quote, source, card.created_at, None, self.id),), confidence=0.9
             )

@@ -17,8 +17,8 @@ _EXACT = frozenset(f"{_SPELLED} {_WHEN}".split())
 _DOUBT = frozenset(["if", "might", "maybe", "perhaps", "could", "would", "unless", "probably"])
 
 
-def objection(proposal: str, quote: str, source: str, names_from: str = "") -> str | None:
-    """Why the proposal is refused, or None. `names_from` is nearby text that may say who "she" or "it" is."""
+def objection(proposal: str, quote: str, source: str) -> str | None:
+    """Why the proposal is refused, or None."""
     if not fold(quote) or fold(quote) not in fold(source):
         return "its quote is not in the source"
     if has_secret(proposal):
@@ -35,8 +35,8 @@ def objection(proposal: str, quote: str, source: str, names_from: str = "") -> s
         return "it drops the number that says which one is meant"
     if _negations(said) != _negations(quoted) or _doubts(quoted) - _doubts(said):
         return "a negation or a doubt differs from the source"
-    own, nearby = _content(quoted), _content(_WORD.findall(names_from))
-    if set(_content(said)) - {*own, *nearby}:
+    own = _content(quoted)
+    if set(_content(said)) - set(own):
         return "it has a name or a word that the source lacks"
     shared = [word for word in _content(said) if word in own]
     if len(shared) * 2 < len(own) and len(shared) < 4:

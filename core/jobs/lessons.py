@@ -1,6 +1,5 @@
 """An advisor's lessons: drawn from what the user said of its answers, then merged with those that it has."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,6 +9,8 @@ from core.base.text import fold, one_line
 from core.home import Home
 from core.jobs.proposals import Proposer
 from core.memory import styles
+from core.memory.matching import compare
+from core.memory.reconcile import Relation
 from core.store import advisors, corrections, keywords, worlds
 from core.store.advisors import METHOD, Lesson
 from core.store.chats import chats, messages
@@ -17,25 +18,9 @@ from core.store.chats.conversation import Conversation
 from core.store.chats.model import Message
 from core.store.memories import cards
 from core.store.memories.reader import Reader
-from learners.pretrained import replacement
-from learners.pretrained.clauses import sentence_spans
+from learners.text.sentences import sentence_spans
 
 CORRECTED, WORKED, FAILED = "corrected", "worked", "failed"
-_OBJECTION = re.compile(
-    r"(?:(?:no|nope|wrong|not quite|actually|that(?:['’]s| is) (?:wrong|incorrect|not right|not it))\b[\s,.:;!—-]+)+",
-    re.I,
-)
-_ADVICE = re.compile(
-    r"\b(?:next time|you (?:forgot|should|must|need to|keep)|don['’]t|do not|instead|always|never)\b", re.I
-)
-_WORKED = re.compile(r"\b(?:that|it|this) (?:\w+ )?(?:worked|works|fixed it|solved it|did (?:it|the trick))\b", re.I)
-_FAILED = re.compile(
-    r"\b(?:(?:did|does)(?: not|n['’]t) (?:work|help)|never worked|stopped working|no longer works|made it worse)\b",
-    re.I,
-)
-_GUESS = re.compile(
-    r"\?|\b(?:maybe|perhaps|might|i think|i guess|not sure|probably|thanks|idea|worries|problem|mind|know)\b", re.I
-)
 _LENGTH = 240
 
 
@@ -54,7 +39,7 @@ async def prepare(home: Home, chat_id: int, proposer: Proposer) -> list[Callable
     waiting = messages.left_for_advisors(chat_id)
     results: list[Callable[[], object]] = []
     for id, advisor_id in waiting.items() if conversation.chat.contributes and home.settings.is_on("learn") else []:
-        for lesson in _draw(conversation, conversation.message(id), advisor_id):
+        for lesson in await home.call(_draw, home, conversation, conversation.message(id), advisor_id):
             if lesson.kind == CORRECTED and len(lesson.text) > 80 and proposer.model and not proposer.model.remote:
                 lesson = replace(
                     lesson, text=next((p.text for p in await proposer.propose("gist", lesson.text)), lesson.text)
@@ -65,7 +50,7 @@ async def prepare(home: Home, chat_id: int, proposer: Proposer) -> list[Callable
     return [*results, partial(messages.mark_drawn, list(waiting))]
 
 
-def _draw(conversation: Conversation, message: Message, advisor_id: int) -> list[Drawn]:
+def _draw(home: Home, conversation: Conversation, message: Message, advisor_id: int) -> list[Drawn]:
     answer, made = conversation.last("assistant", before=message.id), partial(Drawn, advisor_id, message.id)
     if answer is None or has_secret(message.text):
         return []
@@ -75,18 +60,17 @@ def _draw(conversation: Conversation, message: Message, advisor_id: int) -> list
         if styles.is_named(row.style)
     ]
     asked, text = conversation.last("user", before=answer.id), one_line(message.text, _LENGTH)
-    if _FAILED.search(text):
+    says = home.local.read(text).request()
+    if says == "failed":
         return [made(FAILED, f"{text} {_gist(answer.text)}")]
-    if _WORKED.search(text) and "?" not in text and asked:
+    if says == "worked" and asked:
         lesson = f"For “{one_line(asked.text, 90)}”, this worked: {_gist(answer.text)}"
         # An answer that drew on memory, or a request that stated some, would outlive its being set aside.
         carries_memory = cards.given_to(answer.id) or cards.resting_on([asked.id])
         is_safe = not carries_memory and not has_secret(f"{asked.text}\n{answer.text}")
         return [*methods, made(WORKED, lesson, advice=_gist(answer.text))] if is_safe else methods
-    objection = _OBJECTION.match(text)
-    rest = text[objection.end() :] if objection else text
-    is_lesson = (objection or _ADVICE.search(rest)) and len(keywords.terms(rest)) >= 3 and not _GUESS.search(rest)
-    return methods or ([made(CORRECTED, rest[0].upper() + rest[1:])] if is_lesson else [])
+    is_lesson = says == "advice" and len(keywords.terms(text)) >= 3
+    return methods or ([made(CORRECTED, text[0].upper() + text[1:])] if is_lesson else [])
 
 
 def _gist(answer: str) -> str:
@@ -119,5 +103,5 @@ def _relation(home: Home, old: Lesson, new: Drawn) -> str:
         or not set(keywords.terms(old.text)) & set(keywords.terms(new.text))
     ):
         return "both"
-    chances = replacement.compare(old.text, new.text, home.encoder)
-    return next((relation for relation in ("same", "replace") if chances[relation] >= 0.7), "both")
+    relation, chance = compare(home, old.text, new.text)
+    return "both" if chance < 0.7 else "same" if relation is Relation.SAME else "replace"

@@ -1,31 +1,30 @@
 """Notices corrections of an answer's form, and takes the user's word when it was wrong about one."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from core.base.errors import HeedfulError
-from core.base.secrets import has_secret, is_masked, mask
+from core.base.secrets import mask
 from core.base.text import fingerprint
 from core.home import Home
 from core.learning import preferences
 from core.memory import styles
 from core.store import corrections as stored
+from core.store import examples
 from core.store.chats import notes
 from core.store.chats.conversation import Conversation
 from core.store.chats.model import Message
 from core.store.chats.notes import Note, NoteType
 from core.store.corrections import Correction
-from learners.online.corrections import CorrectionLearner, first_chances, first_opinions, kinds_from
-from learners.pretrained.clauses import Clause, Cutter, Span
-from learners.pretrained.facts import NOTHING
-from learners.pretrained.network import Features
-from learners.pretrained.requests import request_type
-from learners.text.styles import KINDS
+from learners.online.base import Features
+from learners.online.corrections import NOTHING, CorrectionLearner, first_chances, first_opinion, kinds_from
+from learners.reading.understanding import Remark
+from learners.reading.window import Said
+from learners.text.sentences import Span
+from learners.text.styles import STYLES
 
-_STANDING = re.compile(
-    r"\b(?:always|never|from now|in (?:the )?future|going forward|every time|whenever|by default)\b", re.I
-)
 _SAME_MEANING = 0.55
 NOT_A_CORRECTION = "One of its corrections was not one"
 
@@ -38,39 +37,25 @@ class Noticed:
 
 
 def recognise(
-    home: Home,
-    conversation: Conversation,
-    message: Message,
-    text: str,
-    clauses: Sequence[Clause],
-    facts: dict[Span, float],
+    home: Home, conversation: Conversation, message: Message, text: str, remarks: Sequence[Remark]
 ) -> list[Noticed]:
     if conversation.last("assistant", before=message.id) is None:
         return []
     found = []
-    for clause, chances in zip(clauses, _chances(home, first_opinions(text, clauses, home.encoder)), strict=True):
-        # "The report must be shorter than ten pages" is a fact, unless this model is the surer of the two.
-        rival = max(
-            (confidence for span, confidence in facts.items() if span.overlap(clause.span)),
-            default=0,
-        )
-        sentence = clause.sentence.span.of(text)
-        if 1 - chances[NOTHING] > rival and not has_secret(sentence) and not is_masked(sentence):
-            found += [Noticed(kind, clause.text, clause.span) for kind in kinds_from(chances, text)]
+    for remark in remarks:
+        found += [Noticed(kind, remark.span.of(text), remark.span) for kind in kinds_from(_chances(home, text, remark))]
     return found
 
 
-def _chances(home: Home, examples: list[Features]) -> list[dict[str, float]]:
-    if home.settings.is_on("learn"):
+def _chances(home: Home, text: str, remark: Remark) -> dict[str, float]:
+    if home.settings.is_on("learn") and examples.count(CorrectionLearner.name):
         with home.trainer.guarded(CorrectionLearner):
-            return list(map(home.trainer.model(CorrectionLearner).predict_proba_one, examples))
-    return list(map(first_chances, examples))
+            return home.trainer.model(CorrectionLearner).predict_proba_one(_example(home, text, remark))
+    return first_chances(first_opinion("", remark, np.zeros(0, np.float32)))
 
 
-def covers(noticed: Sequence[Noticed], kind: str, quote: str, span: Span) -> bool:
-    """A correcting clause is not also a fact. "Always use tables" is still a rule to ask about."""
-    is_standing = kind == "rule" and _STANDING.search(quote)
-    return not is_standing and any(correction.span.overlap(span) for correction in noticed)
+def _example(home: Home, text: str, remark: Remark) -> Features:
+    return first_opinion(words := remark.span.of(text), remark, home.encoder.vector(words))
 
 
 def count(home: Home, conversation: Conversation, message: Message, noticed: Sequence[Noticed]) -> list[Note]:
@@ -93,7 +78,7 @@ def _request(home: Home, conversation: Conversation, answer: Message) -> str:
         return ""
     if earlier := stored.of_message(asked.id):  # a second try at the same request
         return earlier[0].request
-    request = request_type(asked.text, home.encoder)
+    request = home.local.read(asked.text).request()
     return request if request in styles.REQUESTS else ""
 
 
@@ -128,33 +113,34 @@ def deny(home: Home, conversation: Conversation, message_id: int) -> None:
     quotes = {row.quote for row in stored.of_message(message_id)}
     if not quotes:
         raise HeedfulError("That message was not counted as a correction.")
-    examples = _examples(home, message)
+    offered = _examples(home, conversation, message)
     with home.change():
         uncount(message_id, NOT_A_CORRECTION)
-    for x in [x for x in examples if x["text"] in quotes] or examples[:1]:
+    for x in [x for x in offered if x["text"] in quotes] or offered[:1]:
         _teach(home, message_id, x, NOTHING)
 
 
 def mark(home: Home, conversation: Conversation, message_id: int, kind: str) -> list[Note]:
     """The user says that the message was a correction of this kind."""
     message = conversation.message(message_id)
-    if kind not in KINDS:
-        raise HeedfulError(f"There is no kind of correction called {kind!r}. Use one of: {', '.join(KINDS)}.")
+    if kind not in STYLES:
+        raise HeedfulError(f"There is no kind of correction called {kind!r}. Use one of: {', '.join(STYLES)}.")
     if not (conversation.chat.contributes and home.settings.is_on("learn")):
         raise HeedfulError("Nothing is learned from this chat. Turn on Learn from how I work, and Add to memory.")
-    examples = _examples(home, message)
-    if message.role != "user" or not examples or conversation.last("assistant", before=message_id) is None:
+    offered = _examples(home, conversation, message)
+    if message.role != "user" or not offered or conversation.last("assistant", before=message_id) is None:
         raise HeedfulError("Only a message of yours that follows an answer can be a correction.")
-    x = min(examples, key=lambda example: first_chances(example)[NOTHING])
+    x = min(offered, key=lambda example: first_chances(example)[NOTHING])
     _teach(home, message_id, x, kind)
     with home.change():
         uncount(message_id, NOT_A_CORRECTION)
         return notes.store(message_id, count(home, conversation, message, [Noticed(kind, x["text"], Span(0, 0))]))
 
 
-def _examples(home: Home, message: Message) -> list[Features]:
-    text = mask(message.text)
-    return first_opinions(text, Cutter(home.encoder).cut(text), home.encoder)
+def _examples(home: Home, conversation: Conversation, message: Message) -> list[Features]:
+    answer, text = conversation.last("assistant", before=message.id), mask(message.text[:2000])
+    read = home.local.understand([Said(False, answer.text if answer else ""), Said(True, text)])
+    return [_example(home, text, remark) for remark in read.remarks]
 
 
 def _teach(home: Home, message_id: int, x: Features, label: str) -> None:

@@ -9,8 +9,8 @@ from core.store import examples
 from core.store.chats.notes import Note
 from core.store.memories import cards
 from core.store.memories.model import Card, Pane
+from learners.online.base import Features
 from learners.online.kept import DROPPED, KEPT, KeptLearner
-from learners.pretrained.network import Features
 
 
 def _example(home: Home, text: str, kind: str, confidence: float) -> Features:
@@ -28,6 +28,7 @@ def wanted(home: Home, text: str, kind: str, confidence: float) -> float:
 def teach_about_memory(home: Home, card: Card, *, kept: bool) -> None:
     x, earlier = _example(home, card.text, card.kind, card.confidence), {"memory_id": card.id}
     home.trainer.teach(KeptLearner, x, KEPT if kept else DROPPED, instead_of=earlier, memory_id=card.id)
+    home.trainer.catch_up(KeptLearner)
 
 
 def teach_about_question(home: Home, note: Note, card: Card | None) -> None:

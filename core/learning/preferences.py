@@ -125,9 +125,11 @@ def _learn(home: Home, chat: Chat, three: list[Correction], where: list[worlds.W
         at_odds = [card for card in held if styles.conflict(style, request, card.style, card.request)]
         narrower = [card for card in held if card.style == style and not request and not card.approved]
         found = reconcile(LATEST, map(rival, [*at_odds, *narrower]))
-        states[world.id] = State.REVIEW if world.review_first or found.needs_approval else State.MEMORY
+        # Heedful has no words for some corrections, so their card waits for the user's own.
+        waits = world.review_first or found.needs_approval or not styles.is_named(style)
+        states[world.id] = State.REVIEW if waits else State.MEMORY
         outdated |= {card.id: card for card in found.replaces}
-    wording = replace(describe(text, clock.today(), home.encoder, "preference"), style=style)
+    wording = replace(describe(home, text, clock.today(), "preference"), style=style)
     evidence = tuple(
         Evidence(row.quote, chats.source_name(chats.of_message(row.message_id)), row.created_at, row.message_id)
         for row in three

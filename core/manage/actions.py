@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from core.base import clock
-from core.base.errors import RefusedError
+from core.base.errors import HeedfulError, RefusedError
 from core.base.secrets import mask
 from core.base.text import one_line, storable
 from core.home import Home
@@ -14,7 +14,7 @@ from core.memory.wording import describe, describe_edit
 from core.store.chats import notes
 from core.store.database import transaction
 from core.store.memories import cards, writer
-from core.store.memories.model import Card, Draft, Evidence, Role, Scopes, State
+from core.store.memories.model import Card, Cause, Draft, Evidence, Role, Scopes, State
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def add(
     wordings, refused = [], []
     for text in texts:
         try:
-            wordings.append(describe(text, clock.today(), home.encoder))
+            wordings.append(describe(home, text, clock.today()))
         except RefusedError as error:
             refused.append(Refusal(one_line(mask(storable(text[:1000])), 200), str(error)))
     with transaction():
@@ -81,7 +81,7 @@ def set_aside(home: Home, id: int, scopes: Scopes = None) -> Card:
 
 def edit(home: Home, id: int, text: str) -> Card:
 
-    writer.edit(id, describe_edit(cards.get(id), text, home.encoder))
+    writer.edit(id, describe_edit(home, cards.get(id), text))
     return cards.get(id)
 
 
@@ -89,3 +89,10 @@ def _teach(home: Home, card: Card, *, kept: bool) -> None:
     is_a_choice = card.state is not State.SET_ASIDE if not kept else not card.approved or card.state is not State.MEMORY
     if is_a_choice and card.origin not in ("written", "learned", "scenario") and (kept or not card.approved):
         learning.teach_about_memory(home, card, kept=kept)
+
+
+def done(id: int, scopes: Scopes = None) -> Card:
+    if cards.get(id).kind != "deadline":
+        raise HeedfulError(f"Memory {id} is no deadline. `heedful memory set-aside {id}` puts it away.")
+    writer.end(id, scopes, Cause.DONE)
+    return cards.get(id)

@@ -9,6 +9,7 @@ from core.store import worlds
 from core.store.memories import cards, reader
 from core.store.memories.model import Card, Pane
 
+_LONGEST_AGENDA = 200
 NEAR = timedelta(days=21)
 
 
@@ -19,8 +20,17 @@ class ComingUp:
     unanswered: list[tuple[Card, int]]  # a memory that may have changed, and the message that says so
 
 
+def everywhere(settings: Settings, *, remote: bool = False) -> reader.Reader:
+    return reader.reader_for(settings, (world.id for world in worlds.all_worlds()), remote=remote)
+
+
+def agenda(settings: Settings, days: int = 7) -> list[Card]:
+    """Deadlines in force across all Worlds, soonest first."""
+    return reader.due(everywhere(settings), clock.today(), clock.today() + timedelta(days), _LONGEST_AGENDA)
+
+
 def coming_up(settings: Settings, limit: int = 4) -> ComingUp:
-    readable = reader.reader_for(settings, (world.id for world in worlds.all_worlds()))
+    readable = everywhere(settings)
     counts = [
         (world, cards.count([world.id], Pane.REVIEW)) for world in [*worlds.all_worlds(), worlds.get(worlds.ABOUT_YOU)]
     ]

@@ -1,7 +1,8 @@
-"""Gives relative dates their calendar date, and finds when something is due."""
+"""Works out the days that the reader's date spans name. Words that it cannot be sure of give no date."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
@@ -9,172 +10,287 @@ from dateutil.relativedelta import relativedelta
 from core.base.clock import spell
 from learners.text.patterns import lazy
 
-_MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october"]
-_MONTHS += ["november", "december"]
-_DAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-_NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
-_MONTH = "|".join(f"{month}|{month[:3]}" for month in _MONTHS) + "|sept"
-_DAY = "|".join(_DAYS) + "|mon|tues?|weds?|thur?s?|fri"
-_AMOUNT = rf"(?P<amount>\d{{1,3}}|an?|{'|'.join(_NUMBERS)})\s(?P<unit>day|week|fortnight|month|year)s?'?"
-_ORDINAL = r"(?:st|nd|rd|th)?"
+Detail = tuple[str, str]  # the reader's label, and the words
 
-WEEKDAY = rf"\b(?:{_DAY})\b"
-SPELLED_DATE = rf"\b(?:\d\d?{_ORDINAL}(?:\sof)?\s(?:{_MONTH})|(?:{_MONTH})\s\d\d?{_ORDINAL})\b"
-_ABSOLUTE = [
-    lazy(pattern, re.IGNORECASE)
-    for pattern in (
-        r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)\b",
-        rf"\b(?P<day>\d\d?){_ORDINAL}(?:\sof)?\s(?P<month>{_MONTH})\b(?:\.?,?\s(?P<year>\d{{4}})\b)?",
-        rf"\b(?P<month>{_MONTH})\.?\s(?:the\s)?(?P<day>\d\d?){_ORDINAL}\b(?:,?\s(?P<year>\d{{4}})\b)?",
+MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_DAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+_COUNTS = "one two three four five six seven eight nine ten eleven twelve"
+COUNTS = {word: n for n, word in enumerate(_COUNTS.split(), 1)} | {
+    "a": 1,
+    "an": 1,
+    "another": 1,
+    "a couple of": 2,
+    "a couple": 2,
+}
+MONTH = r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|weds?|thur?s?|fri|sat|sun"
+_PARTS = {
+    "MONTH": rf"(?P<month>{MONTH})\.?",
+    "WEEKDAY": rf"(?P<weekday>{WEEKDAY})",
+    "DAY": r"(?:the )?(?P<day>\d\d?)(?:st|nd|rd|th)?",
+    "YEAR": r"(?:,? (?P<year>\d{4}))?",
+    "AMOUNT": rf"(?P<count>\d{{1,3}}|{'|'.join(COUNTS)}) ?(?:more |extra |whole |full )?(?P<unit>day|week|wk|fortnight|month|year|yr)s?'?",
+    "WHICH": r"(?P<which>this coming|this|next|last|coming)",
+    "PERIOD": r"(?P<period>weekend|week|month|year)",
+}
+_AROUND = lazy(
+    r"^(?:(?:on|by|for|until|till|before|from|since|at|of|due|to) )+"
+    r"|,? (?:at )?(?:\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?:\d\d|at \d\d?|noon|midnight)$|(?<!this)(?<!last) (?:morning|afternoon|evening|night)$"
+)
+_ADDED = r" \((?P<week>week(?:end)? of )?(?:(?P<day>\d\d?) )?(?:(?P<month>[A-Z][a-z]+) )?(?P<year>\d{4})\)"
+
+
+@dataclass(frozen=True)
+class When:
+    first: date
+    last: date
+    shown: str = ""  # the calendar date to add, if the words alone will not say it later
+
+
+@dataclass(frozen=True)
+class _Asked:
+    said: date
+    past: bool
+    base: date | None  # the date that it takes the place of
+
+
+Resolver = Callable[[dict[str, str], _Asked], When | None]
+
+
+def _day(day: date) -> When:
+    return When(day, day, spell(day))
+
+
+def _step(found: dict[str, str]) -> relativedelta:
+    count, unit = COUNTS.get(found["count"]) or int(found["count"]), found["unit"]
+    days = {"day": 1, "week": 7, "wk": 7, "fortnight": 14}.get(unit, 0)
+    return relativedelta(days=days * count, months=count * {"month": 1, "year": 12, "yr": 12}.get(unit, 0))
+
+
+def _ahead(found: dict[str, str]) -> int:
+    return {"next": 1, "last": -1}.get(found.get("which", ""), 0)
+
+
+def _in_some_year(found: dict[str, str], asked: _Asked, last_day: bool = False) -> date:
+    """The latest that is past; or the one nearest to the date that it changes; or the next, allowing for one just gone."""
+    month = MONTHS.index(found["month"][:3]) + 1
+    years = [int(found["year"])] if found.get("year") else range(asked.said.year - 1, asked.said.year + 3)
+    days: list[date] = [
+        date(year, month, 1) + relativedelta(day=int(found.get("day") or (31 if last_day else 1))) for year in years
+    ]
+    days = [day for day in days if day.day == int(found.get("day") or day.day)]
+    if found.get("year"):
+        return days[0]
+    if asked.past:
+        return max(day for day in days if day <= asked.said)
+    base = asked.base or asked.said
+    return min(
+        (day for day in days if day >= asked.said - timedelta(45)),
+        key=lambda day: abs(day - base) if asked.base else day,
     )
-]
-_RECURRING = lazy(r"\b(?:every|each|weekly|monthly|fortnightly|always|usually|never|whenever|a month)\b", re.I)
-_PAST = lazy(r"\b(?:was|were|had|did|signed|started|began|launched|shipped|ended|joined|left|since)\b", re.I)
-_NOT_PAST = lazy(r"\b(?:moved|pushed|postponed|rescheduled|delayed|due|now|will|until|by|set for)\b", re.I)
-_ALREADY_DATED = lazy(rf",?\s\(?(?:the\s)?(?:\d\d?(?:st|nd|rd|th|/|\s(?:of\s)?(?:{_MONTH})\b)|(?:{_MONTH})\s\d)", re.I)
-_OLD_VALUE = lazy(r"\b(?:from|not|instead of|was)\s(?:on\s)?$", re.I)
-_REASON = lazy(r"\b(?:because|so that)\b", re.I)
-
-Resolver = Callable[[re.Match[str], date, bool], date | str]
 
 
-def _step(match: re.Match[str]) -> relativedelta:
-    word, unit = match["amount"].lower(), match["unit"].lower()
-    amount = int(word) if word.isdigit() else _NUMBERS.index(word) + 1 if word in _NUMBERS else 1
-    days = {"day": 1, "week": 7, "fortnight": 14}.get(unit, 0)
-    return relativedelta(days=days * amount, months=amount * {"month": 1, "year": 12}.get(unit, 0))
+def _calendar_day(found: dict[str, str], asked: _Asked) -> When:
+    return When(day := _in_some_year(found, asked), day)
 
 
-def _shift(word: str | None) -> int:
-    return {"next": 1, "last": -1}.get((word or "").lower(), 0)
+def _iso_day(found: dict[str, str], _: _Asked) -> When:
+    return When(day := date(int(found["year"]), int(found["number"]), int(found["day"])), day)
 
 
-def _monday(day: date) -> date:
-    return day - timedelta(day.weekday())
+def _calendar_month(found: dict[str, str], asked: _Asked) -> When:
+    last = _in_some_year(found, asked, last_day=not asked.past) + relativedelta(day=31)
+    return When(last if found.get("end") else last.replace(day=1), last)
 
 
-def _weekday(match: re.Match[str], said: date, past: bool) -> date:
-    weekday = [day[:3] for day in _DAYS].index(match["day"][:3].lower())
-    groups = match.groupdict()
-    if groups.get("week") or _shift(groups.get("which")) == 1:
-        return _monday(said) + timedelta(weekday + 7 * _shift(groups.get("week") or "next"))
-    if past or _shift(groups.get("which")) == -1:
-        return said - timedelta((said.weekday() - weekday) % 7 or 7)
-    return said + timedelta((weekday - said.weekday()) % 7 or (0 if groups.get("which") else 7))
+def _day_of_month(found: dict[str, str], asked: _Asked) -> When:
+    day, start = int(found["day"]), asked.said if found.get("which") else asked.base or asked.said
+    if found.get("which"):
+        return _day((start + relativedelta(months=_ahead(found))).replace(day=day))
+    is_gone = (start.year, start.month, day) < asked.said.timetuple()[:3]
+    months = -(day > start.day) if asked.past else int(is_gone)
+    return _day((start + relativedelta(months=months)).replace(day=day))
 
 
-def _period(match: re.Match[str], said: date, _: bool) -> str:
-    shift, unit = _shift(match["which"]), match["unit"].lower()
-    if unit == "month":
-        return f"{said + relativedelta(months=shift):%B %Y}"
-    if unit == "year":
-        return str(said.year + shift)
-    return f"{unit} of {spell(_monday(said) + timedelta(7 * shift + (5 if unit == 'weekend' else 0)))}"
+def _weekday(found: dict[str, str], asked: _Asked) -> When | None:
+    said, weekday = asked.said, _DAYS.index(found["weekday"][:3])
+    if found.get("period") or _ahead(found) == 1:
+        return _day(said + timedelta(weekday - said.weekday() + 7 * _ahead(found)))
+    if asked.past or _ahead(found) == -1:
+        return _day(said - timedelta((said.weekday() - weekday) % 7 or 7))
+    if asked.base and not found.get("which") and asked.base > said + timedelta(7):
+        return None  # the coming one, or the one in the week that was planned?
+    return _day(said + timedelta((weekday - said.weekday()) % 7 or (0 if found.get("which") else 7)))
 
 
-def _period_end(match: re.Match[str], said: date, _: bool) -> date | str:
-    shift, unit = _shift(match["which"]), match["unit"].lower()
-    if unit == "week":
-        return f"week of {spell(_monday(said) + timedelta(7 * shift))}"
-    end: date = said + (
-        relativedelta(months=shift, day=31) if unit == "month" else relativedelta(years=shift, month=12, day=31)
+def _period(found: dict[str, str], asked: _Asked) -> When:
+    period, said, ahead = found["period"], asked.said, _ahead(found)
+    if period.startswith("week"):
+        monday = said + timedelta(7 * ahead - said.weekday())
+        first = monday + timedelta(5 if period == "weekend" else 0)
+        return When(first, monday + timedelta(6), f"{period} of {spell(first)}")
+    first = said + (
+        relativedelta(months=ahead, day=1) if period == "month" else relativedelta(years=ahead, month=1, day=1)
     )
-    return end
+    last = first + relativedelta(months=1 if period == "month" else 12, days=-1)
+    return (
+        _day(last)
+        if found.get("end")
+        else When(first, last, f"{first:%B %Y}" if period == "month" else str(first.year))
+    )
 
 
-def _day_of_month(match: re.Match[str], said: date, past: bool) -> date:
-    day = int(match["day"])
-    shift = _shift(match["which"]) if match["which"] else -(day > said.day) if past else day < said.day
-    month: date = said + relativedelta(months=int(shift))
-    return month.replace(day=day)
+def _counted_from(found: dict[str, str], asked: _Asked) -> When | None:
+    start = _resolve(found["start"], asked)
+    step = -_step(found) if found.get("way") == "before" else _step(found)
+    return _day(start.first + step) if start and start.first == start.last else None
 
 
 def _days(count: int) -> Resolver:
-    return lambda _, said, __: said + timedelta(count)
+    return lambda _, asked: _day(asked.said + timedelta(count))
 
 
-# Pattern, resolver, and whether it counts only in a deadline: "Friday" alone may mean every Friday.
-_RELATIVE: list[tuple[str, Resolver, bool]] = [
-    (r"day after tomorrow", _days(2), False),
-    (r"day before yesterday", _days(-2), False),
-    (rf"{_AMOUNT}\sfrom\stomorrow", lambda m, said, _: said + _step(m) + timedelta(1), False),
-    (rf"{_AMOUNT}\s(?:from\s(?:now|today)|away)", lambda m, said, _: said + _step(m), False),
-    (rf"{_AMOUNT}\sago", lambda m, said, _: said - _step(m), False),
-    (rf"in\s{_AMOUNT}(?:\stime)?", lambda m, said, _: said + _step(m), True),
-    (r"(?:tomorrow|tmrw?|tomorow)(?:\s(?:morning|afternoon|evening|night))?", _days(1), False),
-    (r"yesterday|last night", _days(-1), False),
-    (r"today|tonight|this (?:morning|afternoon|evening)", _days(0), False),
-    (rf"(?P<day>{_DAY})\s(?:of\s)?(?P<week>this|next|last)\sweek", _weekday, False),
-    (rf"(?P<week>this|next|last)\sweek\s(?:on\s)?(?P<day>{_DAY})", _weekday, False),
-    (rf"(?<!the\s)(?P<which>this|next|last|coming)\s(?P<day>{_DAY})", _weekday, False),
-    (r"end\sof\s(?:the\s)?(?:(?P<which>this|next|last)\s)?(?P<unit>week|month|year)", _period_end, True),
-    (
-        r"the\s(?P<day>\d\d?)(?:st|nd|rd|th)(?:\s(?:of\s)?(?P<which>this|next|last)\smonth|(?=\s(?:at|and|so|now)\b|[,.]|$))",
-        _day_of_month,
-        True,
+_FORMS: dict[str, Resolver] = {
+    r"(?P<year>\d{4})-(?P<number>\d\d)-(?P<day>\d\d)": _iso_day,
+    r"(?:WEEKDAY,? )?DAY(?: of)? ?MONTHYEAR": _calendar_day,
+    r"(?:WEEKDAY,? )?MONTH ?DAYYEAR": _calendar_day,
+    r"(?:in |(?:the )?(?P<end>end) (?:of )?)?MONTHYEAR": _calendar_month,
+    r"(?:WEEKDAY,? )?(?=the |\d+\D)DAY(?: (?:of )?WHICH month)?": _day_of_month,
+    r"(?:the )?day after tomorrow": _days(2),
+    r"(?:the )?day before yesterday": _days(-2),
+    r"tomm?orr?ow|tmrw?|tmw|2moro": _days(1),
+    r"yesterday|last night": _days(-1),
+    r"today|tonight|now|this (?:morning|afternoon|evening)": _days(0),
+    r"(?:in )?AMOUNT(?: time| away)|in (?=\w)(?P<rest>.+)": lambda f, a: (
+        _resolve(f"{f['rest']} time", a) if f.get("rest") else _day(a.said + _step(f))
     ),
-    (r"(?<!the\s)(?P<which>this|next|last)\s(?P<unit>weekend|week|month|year)", _period, False),
-    (rf"(?P<day>{_DAY})", _weekday, True),
-]
-_COMPILED = [(lazy(rf"\b(?:{p})(?![\w'’-])", re.I | re.A), resolve, only) for p, resolve, only in _RELATIVE]
+    r"AMOUNT ago": lambda found, asked: _day(asked.said - _step(found)),
+    r"(?:in )?AMOUNT (?P<way>after|from|before|on) (?P<start>.+)": _counted_from,
+    r"(?:WHICH )?WEEKDAY": _weekday,
+    r"WEEKDAY (?:of )?WHICH (?P<period>week)": _weekday,
+    r"WHICH (?P<period>week),? (?:on )?WEEKDAY": _weekday,
+    r"WHICH PERIOD": _period,
+    r"(?:the )?(?P<end>end) of (?:the |WHICH )?PERIOD": _period,
+}
 
 
-def _is_past(text: str) -> bool:
-    return bool(_PAST.search(text)) and not _NOT_PAST.search(text)
+def _form(pattern: str) -> re.Pattern[str]:
+    return lazy(re.sub("|".join(_PARTS), lambda name: _PARTS[name[0]], pattern), re.ASCII)
 
 
-def anchor(text: str, said: date, *, is_deadline: bool) -> str:
-    """Adds the calendar date after each relative one. The user's own words stay."""
-    dated: dict[tuple[int, int], str] = {}
-    once = is_deadline and not _RECURRING.search(text)
-    for pattern, resolve, deadlines_only in _COMPILED:
-        for match in pattern.finditer(text) if once or not deadlines_only else ():
-            if any(start < match.end() and match.start() < end for start, end in dated):
-                continue
-            unclear = deadlines_only and (_OLD_VALUE.search(text[: match.start()]) and not _is_past(text))
+_COMPILED = [(_form(pattern), resolver) for pattern, resolver in _FORMS.items()]
+_AMOUNT = _form(r"(?:by |about |like )*AMOUNT")
+_COUNTED = _form(r"\bAMOUNT (?:after|before|from) (?:the )?(?:next |this |last )?$")
+_EVERY = r"(?:every|each)"
+_REPEATS = {
+    "month": _form(
+        rf"(?:(?:on )?DAY (?:day )?(?:of |in )?(?:{_EVERY}|the) month|(?:monthly|{_EVERY} month),? (?:on|by) (?:the )?(?P<later>\d\d?)\w*)"
+    ),
+    "week": _form(rf"(?:{_EVERY} |on )?WEEKDAYs?(?: (?:morning|afternoon|evening|night)s?)?"),
+    "year": _form(rf"(?:{_EVERY} (?:year on )?)?(?P<start>.+?)(?: {_EVERY} year)?"),
+}
+
+
+def _plain(words: str) -> str:
+    return _AROUND.sub("", " ".join(words.lower().replace("’", "'").split()))
+
+
+def _resolve(words: str, asked: _Asked) -> When | None:
+    for pattern, resolver in _COMPILED:
+        if match := pattern.fullmatch(_plain(words)):
             try:
-                value = resolve(match, said, _is_past(text))
-            except (ValueError, OverflowError):  # such as "the 31st" in April
-                continue
-            if unclear or _ALREADY_DATED.match(text, match.end()) or (deadlines_only and _absolute(text)):
-                dated[match.span()] = ""
-            else:
-                dated[match.span()] = f" ({value if isinstance(value, str) else spell(value)})"
-    for (_, end), addition in sorted(dated.items(), reverse=True):
-        text = text[:end] + addition + text[end:]
+                return resolver(match.groupdict(""), asked)
+            except (ValueError, OverflowError, IndexError):  # such as "the 31st" in April
+                return None
+    return None
+
+
+def resolve(detail: Detail, said: date, base: date | None = None) -> When | None:
+    """`base` is the date that it changes, from which "the 15th" takes its month."""
+    return _resolve(detail[1], _Asked(said, detail[0] == "past", base)) if detail[0] in ("date", "past") else None
+
+
+def duration(words: str) -> relativedelta | None:
+    match = _AMOUNT.fullmatch(_plain(words))
+    return _step(match.groupdict()) if match else None
+
+
+def _whole(details: Iterable[Detail], text: str) -> list[Detail]:
+    """ "Next Monday" is not the date in "two weeks after next Monday", however little of that was tagged."""
+    found = []
+    for label, words in details:
+        place = place_of(words, text)
+        lead = _COUNTED.search(text[: place.start()].lower()) if place else None
+        found.append((label, text[lead.start() : place.start()] + words if lead and place else words))
+    return [
+        each for each in dict.fromkeys(found) if not any(each[1] != other and each[1] in other for _, other in found)
+    ]
+
+
+def anchor(text: str, details: Sequence[Detail], said: date, base: date | None = None) -> str:
+    """Adds the calendar date after each relative one. The user's own words stay."""
+    found = [(words, when) for label, words in _whole(details, text) if (when := resolve((label, words), said, base))]
+    for words, when in found:
+        # In "Friday, 7 May" and "the 9th of May" the second part says it all.
+        beside = (
+            re.search(rf"{re.escape(words)}\W+(?:of |in )?{re.escape(other)}", text)
+            for other, it in found
+            if not it.shown
+        )
+        if when.shown and not any(beside) and (match := place_of(words, text)) and match[0] == words:
+            text = f"{text[: match.end()]} ({when.shown}){text[match.end() :]}"
     return text
 
 
-def _absolute(text: str) -> list[re.Match[str]]:
-    return sorted((match for pattern in _ABSOLUTE for match in pattern.finditer(text)), key=re.Match.start)
-
-
-def _month(match: re.Match[str]) -> int:
-    month = match["month"].casefold()
-    return int(month) if month.isdigit() else next((n for n, m in enumerate(_MONTHS, 1) if m[:3] == month[:3]), 0)
-
-
-def due_date(text: str, said: date) -> date | None:
-    """The last day that the text names unambiguously. Without a year, the nearest that fits the tense."""
-    matches = _absolute(_REASON.split(text)[0]) or _absolute(text)  # a date in the reason is of something else
-    current = [match for match in matches if not _OLD_VALUE.search(text[: match.start()])] or matches
-    days = []
-    for match in current:
-        years = [int(match["year"])] if match["year"] else [said.year - 1, said.year, said.year + 1]
-        options = [day for year in years if (day := _valid(year, _month(match), int(match["day"])))]
-        earliest = said - timedelta(364 if _is_past(text) else 45)
-        if day := next((day for day in options if match["year"] or day >= earliest), None):
-            days.append(day + timedelta(6 if text[: match.start()].endswith("week of ") else 0))
-    return max(days, default=None)
-
-
-def _valid(year: int, month: int, day: int) -> date | None:
-    try:
-        return date(year, month, day) if year < 9999 else None
-    except ValueError:
-        return None
+def place_of(words: str, text: str) -> re.Match[str] | None:
+    """The last place of these words, with the calendar date that was added to them."""
+    return next(
+        reversed(list(re.finditer(rf"(?<![a-zA-Z\d(]){re.escape(words)}(?![a-zA-Z\d])(?:{_ADDED})?", text))), None
+    )
 
 
 def unanchored(text: str) -> str:
-    """Without what `anchor` added."""
-    return re.sub(r" \((?:week(?:end)? of )?(?:\d\d? )?(?:[A-Z][a-z]+ )?\d{4}\)", "", text)
+    return re.sub(_ADDED, "", text)
+
+
+def additions(text: str) -> list[str]:
+    return [match[0] for match in re.finditer(_ADDED, text)]
+
+
+def added(text: str) -> list[When]:
+    """The calendar dates that `anchor` put in, and that are a day or a week."""
+    found = []
+    for match in re.finditer(_ADDED, text):
+        if match["day"] and (when := resolve(("date", f"{match['day']} {match['month']} {match['year']}"), date.min)):
+            found.append(When(when.first, when.first + timedelta(6 - when.first.weekday() if match["week"] else 0)))
+    return found
+
+
+def named(text: str, details: Iterable[Detail], said: date) -> Iterator[tuple[str, re.Match[str], When]]:
+    """Each date of a memory that still holds: its words, their place with any added date, and the days."""
+    for label, words in _whole(details, text):
+        place = place_of(words, text) if label in ("date", "past") else None
+        if place and (when := next(iter(added(place[0])), None) or resolve((label, words), said)):
+            yield words, place, when
+
+
+def due(text: str, details: Sequence[Detail], said: date) -> tuple[date | None, str]:
+    """The first day or week that it names, and every how long it comes again."""
+    for label, words in details:
+        if label == "every" and (repeat := _repeating(_plain(words), said)):
+            return repeat
+    found = [*(when for *_, when in named(text, details, said)), *added(text)]
+    return next((when.last for when in found if when.last - when.first < timedelta(7)), None), ""
+
+
+def _repeating(words: str, said: date) -> tuple[date, str] | None:
+    for every, pattern in _REPEATS.items():
+        if match := pattern.fullmatch(words):
+            found = match.groupdict("")
+            if every == "month":  # counted from a January, which has every day
+                day = int(found["day"] or found["later"])
+                return (date(said.year, 1, day), every) if 1 <= day <= 31 else None
+            when = _resolve(found.get("start") or f"this {found['weekday']}", _Asked(said, False, None))
+            is_named_day = when and when.first == when.last and (every == "week" or not when.shown)
+            return (when.first, every) if when and is_named_day else None
+    return None

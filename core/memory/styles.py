@@ -104,5 +104,6 @@ def label(style: str) -> str:
 
 def preference_text(style: str, request: str, quote: str) -> str:
     regular = _REGULAR.get(style.removeprefix("other:"))
-    wanted = NAMES.get(style) or (regular[0] if regular else f"answers that follow “{quote}”")
+    if not (wanted := NAMES.get(style) or (regular and regular[0])):
+        return f"I corrected three answers with “{quote}”"
     return f"Prefers {wanted}" + (f" for {REQUESTS[request]}" if request else "")

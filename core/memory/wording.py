@@ -1,5 +1,6 @@
 """Works out what follows from a memory's text: its kind, due date, style and vectors."""
 
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -8,43 +9,47 @@ from core.base import clock, limits
 from core.base.errors import RefusedError
 from core.base.secrets import has_secret
 from core.base.text import storable
-from core.memory import styles
-from core.memory.dates import due_date
+from core.home import Home
+from core.memory import dates, styles, topic_names
 from core.store.database import transaction
-from core.store.memories import cards, indexing
+from core.store.memories import cards, indexing, writer
 from core.store.memories.model import Card, Wording
 from learners.encoders.encoder import Encoder
-from learners.online.corrections import style_of
-from learners.pretrained import facts
-from learners.pretrained.clauses import sentence_spans
+from learners.text.sentences import sentence_spans
 
 MAX_SENTENCE_VECTORS = 24
+_UNREAD = "unread"
 
 
-def describe(text: str, said: date, encoder: Encoder, kind: str = "") -> Wording:
-    text = storable(text).strip()
-    check(text)
-    clause = facts.whole_clause(text, encoder)
-    if not kind:
-        judgement = facts.judge(text, [clause], encoder)[0]
-        # A rule goes into every request, so a text that is barely a statement is not taken for one.
-        believable = facts.in_depth(clause) and judgement.confidence >= (
-            0.5 if judgement.kind in ("rule", "relationship") else 0.1
-        )
-        kind = judgement.kind if believable else "fact"
-    style = style_of(clause, encoder) if kind in ("rule", "preference") else ""
+def describe(home: Home, text: str, said: date, kind: str = "") -> Wording:
+    check(text := storable(text).strip())
+    return _described(home, text, said, kind)
+
+
+def _described(home: Home, text: str, said: date, kind: str) -> Wording:
+    read = home.local.read(dates.unanchored(text))
+    best = max(read.statements, key=lambda statement: statement.confidence * len(statement.text), default=None)
+    # A rule goes into every request, so a text that is barely a statement is not taken for one.
+    if not kind and best and best.confidence >= (0.5 if best.kind in ("rule", "relationship") else 0.1):
+        kind = best.kind
+    style = best.style if best and kind in ("rule", "preference") else ""
     style = (styles.regular_other(text) or style) if style == "other" else style
-    due = due_date(text, said) if kind == "deadline" else None
-    return Wording(text, kind, encoder.name, vectors(text, encoder), style, due)
+    due, repeats = dates.due(text, read.dates, said) if kind == "deadline" else (None, "")
+    topics = topic_names.find(text, kind, home.local.is_name)
+    if not home.local.can_read:  # so that `describe_waiting` finds it
+        return Wording(text, kind or "fact", _UNREAD, b"", topics=topics)
+    return Wording(text, kind or "fact", home.encoder.name, vectors(text, home.encoder), style, due, repeats, topics)
 
 
-def describe_edit(card: Card, text: str, encoder: Encoder) -> Wording:
+def describe_edit(home: Home, card: Card, text: str) -> Wording:
     """New words for a rule are still a rule, though they may not read like one alone."""
+    if not home.local.can_read:
+        return replace(describe(home, text, clock.today(), card.kind), style=card.style)
     if card.origin != "learned" and card.kind != "rule":
-        wording = describe(text, clock.today(), encoder)
+        wording = describe(home, text, clock.today())
         if wording.kind != "fact" or card.kind in ("fact", "deadline"):
             return wording
-    return describe(text, clock.today(), encoder, card.kind)
+    return describe(home, text, clock.today(), card.kind)
 
 
 def vectors(text: str, encoder: Encoder) -> bytes:
@@ -65,11 +70,14 @@ def check(text: str) -> None:
         raise RefusedError("That holds a secret, which Heedful never remembers. Keep it in a password manager.")
 
 
-def encode_waiting(encoder: Encoder, limit: int = 50) -> int:
-    """Gives vectors to memories that were stored without this encoder. Returns how many it did."""
-    waiting = indexing.made_by_others(encoder.name, limit) if encoder.size else []
-    for card, made in [(card, vectors(card.text, encoder)) for card in waiting]:
+def describe_waiting(home: Home, limit: int = 50) -> int:
+    """Completes memories that were stored without the models, or with another encoder. Returns how many it did."""
+    waiting = indexing.made_by_others(home.encoder.name, limit) if not home.local.lacking() else []
+    for card in waiting:
+        wording = _described(
+            home, card.text, card.created_at.astimezone().date(), "" if card.kind == "fact" else card.kind
+        )
         with transaction():
             if [now.text for now in cards.many([card.id])] == [card.text]:
-                indexing.set_vectors(card.id, card.text, encoder.name, made)
+                writer.complete(card.id, wording)
     return len(waiting)

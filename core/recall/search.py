@@ -1,5 +1,6 @@
 """Ranks memories by their words and their meaning together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,7 @@ from core.store import keywords
 from core.store.memories import indexing
 from core.store.memories.reader import Reader
 from learners.encoders.encoder import Reading
-from learners.pretrained.facts import is_latin
-from learners.text.words import Floats, Slots, unit
+from learners.text.words import Floats, Slots, is_latin, unit
 
 KEYWORD_WEIGHT = 0.8
 _SHORTLIST = 100
@@ -18,6 +18,7 @@ _LENGTH_PENALTY = 0.1  # BM25's b: memories are short, and a longer one is seldo
 _RARE_WORD_PULL = 0.5
 _FEEDBACK_WEIGHT = 0.3
 _CENTRING = 0.5
+_FADING = 0.6
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,20 @@ class _Matches:
 
 
 def search(
-    index: VectorIndex, reader: Reader, text: str, limit: int, *, by_words: bool = True, by_meaning: bool = True
+    index: VectorIndex,
+    reader: Reader,
+    text: str,
+    limit: int,
+    *,
+    earlier: Sequence[str] = (),
+    by_words: bool = True,
+    by_meaning: bool = True,
 ) -> list[Hit]:
+    """`earlier` is the conversation so far, latest first. Each message counts for less than the one after it."""
     view = index.view(reader)
     if not len(view.ids) or not text.strip():
         return []
-    matches = _match(keywords.terms(text) if by_words else [], view)
+    matches = _match(keywords.terms(text) if by_words else [], view, keywords.literals(text))
     coverage = matches.coverage
     relative_length = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * view.lengths / view.lengths.mean()
     word_scores = KEYWORD_WEIGHT * coverage * 2.2 / (1 + 1.2 * relative_length)
@@ -57,6 +66,12 @@ def search(
         return [_hit(view, matches, n, word_scores[n], 0, coverage[n], relevant=coverage[n] >= 0.1) for n in best]
     reading = index.encoder.read(_ends(text))
     query = _query_vector(reading, matches)
+    if earlier:
+        index.encoder.read_ahead(map(_ends, earlier))
+        query = unit(
+            query + sum(_FADING**age * index.encoder.vector(_ends(said)) for age, said in enumerate(earlier, 1))
+        )
+        word_scores = word_scores + _FADING * KEYWORD_WEIGHT * _match(keywords.terms(earlier[0])[-8:], view).coverage
     shortlist = _top(
         (index.matrix[: view.ids[-1] + 1] @ query)[view.ids] + word_scores, max(limit, min(10 * limit, _SHORTLIST))
     )
@@ -82,11 +97,12 @@ def _ends(text: str) -> str:
     return " ".join(words if len(words) <= 80 else words[:40] + words[-40:])
 
 
-def _match(terms: list[str], view: View) -> _Matches:
+def _match(terms: list[str], view: View, literals: Sequence[str] = ()) -> _Matches:
     """Rarity is counted within the reader's own memories: a name in every one of them tells nothing."""
+    terms = [*terms, *literals]
     held = np.zeros((len(terms), len(view.ids)), np.float32)
     for row, term in zip(held, terms, strict=True):
-        found = numbers(indexing.ids_holding(term))
+        found = numbers(indexing.ids_holding(term, literally=term in literals))
         places = np.minimum(np.searchsorted(view.ids, found), len(view.ids) - 1)
         row[places[view.ids[places] == found]] = 1
     counts = held.sum(axis=1)

@@ -50,14 +50,20 @@ def rows() -> Generator[Row, None, None]:
             names = [column[0] for column in cursor.description]
             for values in cursor:
                 plain = (base64.b64encode(value).decode() if isinstance(value, bytes) else value for value in values)
-                yield {"table": table, **dict(zip(names, plain, strict=True))}
+                yield {"table": table, **_as_published(dict(zip(names, plain, strict=True)))}
+
+
+def _as_published(row: Row) -> Row:
+    """The format's fields keep the names and the meaning that they were released with."""
+    if former := row.pop("former", ""):
+        row["text"] += f". It read: {former}"
+    return {"promise" if name == "confidence" else name: value for name, value in row.items()}
 
 
 class Intake:
     """Rows keep their ids in an empty home. Elsewhere they move past those in use, and what is there already is skipped."""
 
-    def __init__(self, version: int) -> None:
-        self._version = version
+    def __init__(self) -> None:
         self.ids: dict[str, dict[int, int]] = defaultdict(dict)
         self._known_chats: dict[int, _Known] = {}
         self._offsets = {
@@ -77,7 +83,7 @@ class Intake:
 
     def add(self, row: Row) -> None:
         table, old_id = row.pop("table"), row.get("id", 0)
-        if table == "memory" and "promise" in row:  # its name in version 1
+        if table == "memory" and "promise" in row:
             row["confidence"] = row.pop("promise")
         if not set(row) <= self._columns[table]:
             raise KeyError(table)
@@ -102,8 +108,8 @@ class Intake:
             self._insert(table, row)
 
     def finish(self) -> None:
-        if self._version == 1:
-            import_module("core.store.migrations.0005_codes").fill_codes(db, self._offsets)
+        """Rows that schema 4 exported have no codes."""
+        import_module("core.store.migrations.0005_codes").fill_codes(db, self._offsets)
 
     def _carry_on(self, row: Row) -> None:
         """A chat that is here already gains what was said after its end. Its own messages may have been edited since."""
@@ -144,6 +150,7 @@ class Intake:
                 "answer": lambda id: id + shift,
                 "messages": lambda ids: [id + shift for id in ids],
             }
+            moved["context"] = lambda pairs: [[words, id and id + shift] for words, id in pairs]
             moved["world"] = lambda id: self.ids["scope"].get(id, 0)
             row["data"] = json.dumps(
                 {key: moved[key](value) if key in moved else value for key, value in data.items()}, ensure_ascii=False

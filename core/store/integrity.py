@@ -35,7 +35,7 @@ def last_change() -> datetime | None:
 
 
 def rebuild_indexes() -> None:
-    """Vectors and snapshots are dropped, for those who can make them to make again."""
+    """Vectors, topics and snapshots are dropped, for those who can make them to make again."""
     with transaction():
         SnapshotRow.delete().execute()
         for index in ("memory_words", "message_words"):
@@ -43,6 +43,6 @@ def rebuild_indexes() -> None:
         row = MessageRow
         for id, *said in list(row.select(row.id, row.role, row.text, row.copied, row.has_secret).tuples()):
             keywords.store("message_words", id, searchable(*said))
-        for id, text, kind in list(MemoryRow.select(MemoryRow.id, MemoryRow.text, MemoryRow.kind).tuples()):
-            indexing.index_words(id, text, kind)
+        for id, text in list(MemoryRow.select(MemoryRow.id, MemoryRow.text).tuples()):
+            keywords.store("memory_words", id, text)
             indexing.set_vectors(id, text, "", b"")

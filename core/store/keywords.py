@@ -12,6 +12,7 @@ _MAX_QUERY_LENGTH = 4000
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: their words are found as runs of single characters.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
 _UNSPACED_CHARACTER = lazy(f"[{_UNSPACED}]")
+_LITERAL = lazy(r"\b[a-z]+(?:\+\+|#)(?![\w+#])")
 _RUNS = lazy(f"[{_UNSPACED}]+|[^{_UNSPACED}]+")
 
 
@@ -43,6 +44,11 @@ def terms(text: str) -> list[str]:
         text = f"{text[: _MAX_QUERY_LENGTH // 2]} {text[1 - _MAX_QUERY_LENGTH // 2 :]}"
     telling = [word for word in words(text) if word not in COMMON]
     return telling if len(telling) <= MAX_TERMS else telling[: MAX_TERMS // 2] + telling[-MAX_TERMS // 2 :]
+
+
+def literals(text: str) -> list[str]:
+    """Names such as `c++` and `C#`, whose signs the index does not hold."""
+    return list(dict.fromkeys(_LITERAL.findall(text[:_MAX_QUERY_LENGTH].lower())))[:4]
 
 
 def phrase(term: str) -> str:

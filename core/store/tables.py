@@ -154,7 +154,6 @@ class MessageRow(NumberedRow):
     advisor_id = IntegerField(null=True)  # who has yet to draw lessons from it
     unread = BooleanField(default=False)  # imported, and not yet read for facts
     withheld = BooleanField(default=False)  # holds words that must not travel to another chat
-    mode = TextField(default="")  # play or pause, if it began one; real, if it ended one
     has_secret = BooleanField(default=False)  # gives one, or is an answer that repeats one
     created_at = TimeField()
 

@@ -13,7 +13,7 @@ from core.store import worlds
 from core.store.chats.conversation import Conversation
 from core.store.chats.model import Chat
 from core.store.chats.notes import NoteType
-from core.upkeep.setup import get_encoder
+from core.upkeep.setup import get_local_models
 
 _WORLDS = {
     "Atlas": "The launch of our booking app",
@@ -52,8 +52,8 @@ _CHATS = [
 
 
 def furnish(home: Home) -> None:
-    with contextlib.suppress(HeedfulError):  # offline, the samples are read on words alone
-        asyncio.run(_fetch_encoder(home))
+    with contextlib.suppress(HeedfulError):  # offline, the samples wait to be read
+        asyncio.run(_fetch_models(home))
     made = {name: worlds.add(name, description=description) for name, description in _WORLDS.items()}
     days = {
         name: f"{day.day} {day:%B}" for name, n in (("near", 5), ("far", 12)) for day in [clock.today() + timedelta(n)]
@@ -75,6 +75,6 @@ def furnish(home: Home) -> None:
                     offers.file_pasted(home, conversation, note)
 
 
-async def _fetch_encoder(home: Home) -> None:
-    async for _ in get_encoder(home):
+async def _fetch_models(home: Home) -> None:
+    async for _ in get_local_models(home):
         pass

@@ -9,10 +9,10 @@ from core.base import clock, paths
 from core.base.errors import HeedfulError
 from core.base.settings import SETTINGS, Settings
 from core.base.text import counted
-from core.home import Home, encoder_files
+from core.home import Home, model_files
 from core.home.trainer import LEARNERS
 from core.llm import endpoints, keys
-from core.memory.wording import encode_waiting
+from core.memory.wording import describe_waiting
 from core.store import backups, integrity, queue
 from core.store.faults import damaged_store, explain
 
@@ -107,15 +107,16 @@ def _jobs() -> str:
 def rebuild_all(home: Home) -> None:
     """Everything that is derived from the stored texts and examples."""
     integrity.rebuild_indexes()
-    while encode_waiting(home.encoder):
+    while describe_waiting(home):
         pass
 
 
 def _encoder(home: Home) -> str:
-    if not home.encoder.size:
-        damaged = "The encoder's files are damaged, so memory works on words alone. Run `heedful setup --encoder-only`."
-        raise HeedfulError(damaged if encoder_files.stamp() else encoder_files.MISSING)
-    return home.encoder.name
+    for base in model_files.BASES:
+        home.local.model(base)
+    if problem := home.local.lacking():
+        raise HeedfulError(problem)
+    return f"{home.encoder.name}, with the reader and the pair judge"
 
 
 def _model(home: Home) -> str:

@@ -1,4 +1,4 @@
-"""Gets the encoder, Ollama and a model, each only if it is missing."""
+"""Gets memory's models, Ollama and a model, each only if it is missing."""
 
 import asyncio
 import re
@@ -6,15 +6,21 @@ import shutil
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.base import downloads, paths
 from core.base.errors import HeedfulError, ModelError, NoModelError
 from core.base.progress import Progress
-from core.home import Home, encoder_files
+from core.chat import turn
+from core.home import Home, model_files
 from core.llm import endpoints, private_ollama
-from core.memory.wording import encode_waiting
+from core.memory.wording import describe_waiting
+from core.store import queue
+from core.store.chats import messages
 from core.store.database import set_state
+from learners.reading.bases import Base
 
 if TYPE_CHECKING:
     from core.llm.ollama_provider import OllamaProvider
@@ -64,17 +70,30 @@ async def needs(home: Home, model: str = "") -> Needs:
     return Needs(False, False)
 
 
-async def get_encoder(home: Home) -> AsyncGenerator[Progress, None]:
-    if not (await home.call(lambda: home.encoder)).size:
-        async with aclosing(encoder_files.fetch()) as steps:
-            async for progress in steps:
-                yield progress
-        if not (await home.call(lambda: home.encoder)).size:
-            raise HeedfulError(
-                f"The encoder in {paths.encoder_folder()} does not load. Run `heedful setup --encoder-only` again."
-            )
-    while await home.call(lambda: encode_waiting(home.encoder, 20)):
-        yield Progress("Reading earlier memories with the encoder")
+async def get_local_models(home: Home, source: Path | None = None) -> AsyncGenerator[Progress, None]:
+    """The small models that memory runs on. Then whatever was said or stored without them is read."""
+    for base in (None, *model_files.BASES):
+        works = partial(_works, home, base)
+        if not await home.call(works):
+            async with aclosing(
+                model_files.fetch(base, source) if base else model_files.fetch_encoder(source)
+            ) as steps:
+                async for progress in steps:
+                    yield progress
+            if not await home.call(works):
+                raise HeedfulError(
+                    f"A model in {paths.cache_folder()} does not load. Run `heedful setup --encoder-only` again."
+                )
+    while await home.call(describe_waiting, home, 20):
+        yield Progress("Reading earlier memories")
+    if await home.call(messages.count_unread):
+        await home.call(queue.add, "backlog")
+    while await home.call(turn.read_waiting, home):
+        yield Progress("Reading the messages that waited")
+
+
+def _works(home: Home, base: Base | None) -> bool:
+    return bool(home.local.model(base) if base else home.encoder.size)
 
 
 async def get_model(home: Home, wanted: str = "") -> AsyncGenerator[Progress, None]:

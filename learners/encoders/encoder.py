@@ -1,6 +1,5 @@
-"""The sentence encoder, and the stand-in that lets every model work on words alone."""
+"""The sentence encoder, and the stand-in with which search works on words alone."""
 
-import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -10,12 +9,18 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from tokenizers import Tokenizer
 
+from learners.encoders.onnx import open_session
 from learners.text.words import Floats, unit
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+CHECKSUMS = {
+    "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+}
+FILES = tuple(CHECKSUMS)
 MAX_TOKENS = 256
 MAX_WORDS = 200
 
@@ -23,19 +28,15 @@ MAX_WORDS = 200
 WORD = re.compile(r"[^\s—]+—*|—+")
 _KEPT = 128  # readings
 _START, _END, _UNKNOWN = 101, 102, 100
-# The last layer knows what a text is about. These earlier ones know more of how it is said, which classifiers need.
-_INNER_LAYERS = [f"/encoder/layer.{layer}/output/LayerNorm/Add_1_output_0" for layer in (1, 3)]
 
 
 @dataclass(frozen=True)
 class Reading:
-    """What the encoder makes of a text: one vector for it all, and each word's vector and inner state."""
+    """What the encoder makes of a text: one vector for it all, and one for each word."""
 
     vector: Floats
     words: list[str]
     word_vectors: Floats
-    word_states: Floats
-    pieces_per_word: float = 1.0
 
 
 class Encoder(ABC):
@@ -66,17 +67,7 @@ class WordsOnly(Encoder):
     def read(self, text: str) -> Reading:
         words = split_words(text)
         nothing = np.zeros((len(words), 0), np.float32)
-        return Reading(np.zeros(0, np.float32), words, nothing, nothing)
-
-
-def _with_outputs(model: bytes, names: list[str]) -> bytes:
-    """Protocol buffers merge when joined, so appending `graph { output { name } }` exposes a tensor."""
-    for name in names:
-        field = name.encode()
-        for tag in (0x0A, 0x62, 0x3A):
-            field = bytes([tag, len(field)]) + field
-        model += field
-    return model
+        return Reading(np.zeros(0, np.float32), words, nothing)
 
 
 class MiniLM(Encoder):
@@ -86,18 +77,9 @@ class MiniLM(Encoder):
     size = 384
 
     def __init__(self, folder: Path) -> None:
-        # Official builds report usage to their maker unless this is set before they load.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-        from tokenizers import Tokenizer
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # a second gains little, and its thread would not survive a fork
-        options.log_severity_level = 4
-        model = _with_outputs((folder / FILES[0]).read_bytes(), _INNER_LAYERS)
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        self._tokenizer = Tokenizer.from_file(str(folder / FILES[1])).compile()
+        self._session = open_session(str(folder / FILES[0]))
+        self._tokenizer = Tokenizer.from_file(str(folder / FILES[1]))
+        self._tokenizer.no_padding()
         self._read = lru_cache(maxsize=_KEPT)(self._run)
 
     def read(self, text: str) -> Reading:
@@ -119,21 +101,16 @@ class MiniLM(Encoder):
 
     def _pieces(self, word: str) -> list[int]:
         word = word[:64].replace("’", "'").encode(errors="replace").decode()
-        return self._tokenizer.encode(word, add_special_tokens=False, padding=None).ids or [_UNKNOWN]
+        return self._tokenizer.encode(word, add_special_tokens=False).ids or [_UNKNOWN]
 
     def _run(self, words: tuple[str, ...]) -> Reading:
         pieces = [self._pieces(word) for word in words]
         flat = [piece for word in pieces for piece in word]
         ids = np.array([[_START, *flat[: MAX_TOKENS - 2], _END]], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        last, *inner = (output[0] for output in self._session.run(None, feed))
-        edges = np.minimum(np.cumsum([1, *map(len, pieces)]), len(last) - 1)
-        states = np.add.reduceat(np.hstack(inner), edges)[:-1] / np.maximum(np.diff(edges), 1)[:, None]
-        plain = [
-            len(word_ids) for word, word_ids in zip(words, pieces, strict=True) if word.isalpha() and word.islower()
-        ]
-        vector, word_vectors = unit(last.mean(axis=0)), unit(last[edges[:-1]])
-        return Reading(vector, list(words), word_vectors, states.astype(np.float32), float(np.mean(plain or [1])))
+        states = self._session.run(None, feed)[0][0]
+        starts = np.minimum(np.cumsum([1, *map(len, pieces)]), len(states) - 1)[:-1]
+        return Reading(unit(states.mean(axis=0)), list(words), unit(states[starts]))
 
 
 @lru_cache(maxsize=1)

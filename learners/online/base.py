@@ -1,11 +1,12 @@
 """What the four learners that train on this machine have in common."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from river import base
 
-from learners.pretrained.network import Features
+Features = dict[Any, Any]
 
 
 class Learner(base.Classifier):
@@ -17,6 +18,7 @@ class Learner(base.Classifier):
 
     name: ClassVar[str]
     version: ClassVar[int]  # raised when the numbers change their meaning, which discards old snapshots
+    loads_river_models: ClassVar[bool] = False  # to learn; so it is worth a snapshot after every example
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -34,3 +36,12 @@ class Learner(base.Classifier):
     def is_right(self, x: Features, y: str) -> bool:
         """Whether it would have got this example right, asked before it learns from it."""
         return bool(self.predict_one(x) == y)
+
+
+def logistic_regression(rate: float, weights: Mapping[Any, float], intercept: float = 0) -> Any:
+    """river's, from these weights. Its models take a second to load, so they are used only to learn, and loaded here."""
+    from river import linear_model, optim
+
+    model = linear_model.LogisticRegression(optim.SGD(rate), intercept_init=intercept, intercept_lr=0)
+    model._weights.update(dict(weights))
+    return model

@@ -1,24 +1,19 @@
 """Recognises a correction of an answer's form. The shipped model judges first; the user's own marks adjust it."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from learners.encoders.encoder import Encoder
-from learners.online.base import Learner
-from learners.pretrained.clause_features import clause_features
-from learners.pretrained.clauses import Clause
-from learners.pretrained.facts import NOTHING
-from learners.pretrained.network import Features, shipped, softmax
+from learners.online.base import Features, Learner
+from learners.reading.understanding import Remark
 from learners.text.stopwords import COMMON
-from learners.text.styles import AXES, KINDS
-from learners.text.words import Floats, Slots, slot, stem, tokens
+from learners.text.styles import AXES, STYLES
+from learners.text.words import Floats, Slots, slot, softmax, stem, tokens
 
-LABELS = (NOTHING, *KINDS)
-# A longer message more often asks for something new in words that sound like a correction, so it must be clearer.
-_SURE_IF_TERSE, _SURE, _TERSE_WORDS = 0.78, 0.97, 6
+NOTHING = "nothing"
+LABELS = (NOTHING, *STYLES)
+CORRECTION_FROM = 0.8
 
 _WORD_SLOTS = 2**13
 _MEANING = 0.5  # how far a mark carries to other words of like meaning
@@ -27,38 +22,23 @@ _LARGEST_STEP = 9.0
 _FILLERS = COMMON | {"ok", "okay", "hmm", "one", "again", "let's", "pls", "thanks", "yes"}
 
 
-def first_opinions(text: str, clauses: Sequence[Clause], encoder: Encoder) -> list[Features]:
-    """Each clause as an example for CorrectionLearner."""
-    if not clauses:
-        return []
-    logits = shipped(encoder.name, "corrections").logits(clause_features(text, clauses, spelling=True))
-    return [
-        {
-            "text": clause.text,
-            "vector": clause.sentence.reading.vector,
-            "prior": [round(value, 3) for value in row.tolist()],
-        }
-        for clause, row in zip(clauses, logits, strict=True)
-    ]
+def first_opinion(text: str, remark: Remark, vector: Floats) -> Features:
+    """What the reader made of a remark, as an example for CorrectionLearner."""
+    chances = np.array([1 - remark.chance, *(remark.chance * remark.styles[style] for style in STYLES)])
+    return {"text": text, "vector": vector, "prior": np.log(chances.clip(1e-5)).round(3).tolist()}
 
 
 def first_chances(x: Features) -> dict[str, float]:
     return dict(zip(LABELS, softmax(np.array(x["prior"], np.float32)).tolist(), strict=True))
 
 
-def kinds_from(chances: dict[str, float], message: str) -> list[str]:
+def kinds_from(chances: dict[str, float]) -> list[str]:
     """The likeliest kind, and a close second if it lies on another axis."""
-    if 1 - chances[NOTHING] < (_SURE_IF_TERSE if len(message.split()) <= _TERSE_WORDS else _SURE):
+    if 1 - chances[NOTHING] < CORRECTION_FROM:
         return []
-    first, second = sorted(KINDS, key=lambda kind: -chances[kind])[:2]
+    first, second = sorted(STYLES, key=lambda kind: -chances[kind])[:2]
     apart = not any(first in axis and second in axis for axis in AXES)
     return [first, second] if apart and chances[second] >= 0.6 * chances[first] else [first]
-
-
-def style_of(clause: Clause, encoder: Encoder) -> str:
-    """The kind of answer that a rule or a preference asks for, if it is about answers at all."""
-    chances = first_chances(first_opinions(clause.text, [clause], encoder)[0])
-    return next((kind for kind in KINDS if chances[kind] >= 0.6), "")
 
 
 class CorrectionLearner(Learner):

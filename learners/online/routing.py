@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from learners.online.base import Learner
-from learners.pretrained.network import Features
+from learners.online.base import Features, Learner
 from learners.text.stopwords import COMMON
 from learners.text.words import Floats, letter_grams, slot, tokens, unit
 

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from learners.online.base import Learner
-from learners.pretrained.network import Features
+from learners.online.base import Features, Learner, logistic_regression
 
 Option = dict[str, float]
 _FIRST_GUESS = {"count": 1.0, "recent": 0.6, "follows": 1.5, "same_place": 0.6}
@@ -20,6 +19,7 @@ class SuggestionLearner(Learner):
 
     name = "suggestions"
     version = 1
+    loads_river_models = True
 
     def __init__(self, size: int) -> None:
         super().__init__(size)
@@ -34,13 +34,9 @@ class SuggestionLearner(Learner):
         return {str(position): value / sum(raised) for position, value in enumerate(raised)}
 
     def learn_one(self, x: Features, y: Any) -> None:
-        # Loading these takes over a second, so ranking does without them.
-        from river import linear_model, optim
-
         taken = x["options"][int(y)]
         features = sorted({feature for option in x["options"] for feature in option})
-        model = linear_model.LogisticRegression(optim.SGD(0.25), intercept_lr=0)
-        model._weights.update({feature: self._weights.get(feature, 0.0) for feature in features})
+        model = logistic_regression(0.25, {feature: self._weights.get(feature, 0.0) for feature in features})
         for other in x["options"]:
             if other is not taken:
                 model.learn_one({name: taken.get(name, 0) - other.get(name, 0) for name in features}, True)

@@ -12,4 +12,4 @@ AXES = (
     ("sources",),
     ("other",),
 )
-KINDS = tuple(kind for axis in AXES for kind in axis)
+STYLES = tuple(kind for axis in AXES for kind in axis)

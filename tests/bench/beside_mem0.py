@@ -61,7 +61,7 @@ def main(wanted, messages=3):
         mem0 = Memory.from_config(
             {"llm": ollama, "vector_store": store, "embedder": unused, "history_db_path": f"{folder}/history.db"}
         )
-        encoder = MiniLM(paths.encoder_folder())  # a second copy, which has none of these texts cached
+        encoder = MiniLM(paths.model_folder("encoder"))  # a second copy, which has none of these texts cached
         mem0.embedding_model.embed = lambda text, *_, **__: encoder.vector(text).tolist()
         mem0.embedding_model.embed_batch = lambda texts, *_, **__: list(map(mem0.embedding_model.embed, texts))
 

@@ -27,7 +27,7 @@ ANSWER = "There are **three** things to weigh up:\n\n- the cost\n- the time\n- t
 def add_memories(home, count):
     """Encoding each would take ten minutes, so copies get their original's vector with a little noise."""
     rng = np.random.default_rng(0)
-    wordings = [describe(text, clock.today(), home.encoder, "fact") for row in SETS for text in row["memories"]]
+    wordings = [describe(home, text, clock.today(), "fact") for row in SETS for text in row["memories"]]
     for start in range(0, count, 5000):
         with transaction():
             for n in range(start, min(count, start + 5000)):

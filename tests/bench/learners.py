@@ -165,7 +165,7 @@ def speed():
                 }
                 events.append((x, str(rng.choice(labels[name]))))
                 cli.home.trainer.teach(kind, *events[-1])
-            trainer = Trainer(cli.home)
+            trainer = Trainer(cli.home.folder, cli.home.settings, lambda: cli.home.encoder)
             rebuild = milliseconds(trainer.trained, kind) / 1000
             assert len(trainer.trained(kind).outcomes) == ExampleRow.select().count() == 10_000
             learn, encode = trainer.model(kind).learn_one, cli.home.encoder.vector

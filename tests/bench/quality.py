@@ -42,5 +42,5 @@ def measure(path):
 
 
 if __name__ == "__main__":
-    for path in sorted(Path(sys.argv[1] if sys.argv[1:] else DATA).glob("*.jsonl")):
+    for path in sorted(Path(sys.argv[1] if sys.argv[1:] else DATA).glob("*.jsonl" if sys.argv[1:] else "recall.jsonl")):
         measure(path)

@@ -60,6 +60,12 @@ def commands():
         show(f"heedful {' '.join(arguments)}", ms=own, python_with_click_and_peewee_ms=python, ratio=own / python)
 
 
+def cold_tell():
+    own = median(milliseconds(run_program, "tell", text) for text in crowd.STATEMENTS[:5])
+    bare = median(milliseconds(subprocess.run, [sys.executable, "-c", "import numpy, onnxruntime"]) for _ in range(5))
+    show("a cold heedful tell", ms=own, python_with_onnxruntime_ms=bare, ratio=own / bare)
+
+
 def queries(cli, label):
     cli.tell(crowd.STATEMENTS[-1]), cli("recall", "warm"), heap.settle()  # as `heedful batch` does
     encoding = p95([milliseconds(cli.home.encoder.vector, text + " ?") for text in crowd.QUESTIONS])
@@ -169,6 +175,10 @@ def main():
     with fresh_home() as cli:
         start_up("empty")
         commands()
+        if "turn" in sys.argv:  # only what a turn costs, which takes a fraction of the time
+            crowd.add_memories(cli.home, 10_000)
+            cold_tell(), queries(cli, "10,000 memories"), sending(server)
+            return
         crowd.add_memories(cli.home, 10)
         crowd.add_chat(20)
         small, costs = opening(), []
@@ -179,6 +189,7 @@ def main():
         empty, long = map(median, zip(*costs, strict=True))
         show("a streamed token, 2,000 messages", ms=long, empty_chat_ms=empty, ratio=long / empty)
         crowd.add_memories(cli.home, 10_000)
+        cold_tell()
         queries(cli, "10,000 memories")
         sending(server)
         crowd.add_memories(cli.home, 90_000)

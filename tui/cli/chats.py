@@ -103,6 +103,28 @@ def edit(session: Session, message: int, text: tuple[str, ...]) -> Result:
 
 
 @command(chat)
+@message_argument
+@options.yes_option
+def remove(session: Session, message: int, yes: bool) -> Result:
+    """Delete one message. What was remembered from it, or leaned on it, is undone."""
+    from core.chat import turn
+
+    conversation = _holding(session, message)
+    session.confirm(f"Delete message {message}?", yes)
+    turn.delete(session.home, conversation, message)
+    return _brief(conversation, "Deleted.")
+
+
+@command(chat)
+@message_argument
+def resume(session: Session, message: int) -> Result:
+    """End the game, or the talk off the record, that a message began."""
+    conversation = _holding(session, message)
+    notes.close_all([message], NoteType.PAUSED)
+    return _brief(conversation, "Remembering again.")
+
+
+@command(chat)
 @id_argument
 @click.argument("key", type=click.Choice(["title", "model", "system-prompt", "options", *_SWITCHES]))
 @click.argument("value")

@@ -30,7 +30,7 @@ def recall(
         home.index, reader_for(home.settings, ids, personal=not no_personal), session.text(*text), limit
     )
     found, scores = cards.many(hit.id for hit in hits), {hit.id: round(hit.score, 4) for hit in hits}
-    session.note_missing_encoder()
+    session.note_missing_models()
     data = {"memories": [json_forms.memory(card) | {"score": scores[card.id]} for card in found]}
     others = (
         ["", "Other Worlds were not searched. --world names one."]

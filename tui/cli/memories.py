@@ -8,6 +8,7 @@ from core.base import clock
 from core.base.errors import HeedfulError
 from core.base.text import one_line
 from core.exchange import json_forms
+from core.manage import coming_up
 from core.store import worlds
 from core.store.memories import cards, writer
 from core.store.memories.model import Card, Pane
@@ -62,7 +63,7 @@ def add(session: Session, world_names: tuple[str, ...], about_you: bool, texts: 
     data = {"memories": [json_forms.memory(card) for card in stored], "refused": [vars(refusal) for refusal in refused]}
     unused = about_you and not session.home.settings.is_on("personal")
     hint = ["About you is not in use. `heedful config set personal on` turns it on."] if unused else []
-    session.note_missing_encoder()
+    session.note_missing_models()
     return Result(data, [*card_lines(stored), *(f"Refused “{r.text}”: {r.reason}" for r in refused), *hint])
 
 
@@ -77,6 +78,7 @@ def show(session: Session, id: int) -> Result:
         history = cards.history(id)
         yield f"{card.text}\n\n{' · '.join([*phrases.marks(card), phrases.origin(card), *(['approved'] if card.approved else [])])}"
         yield from (f"{p.scope}: {p.state.value}{f' ({p.reason})' if p.reason else ''}" for p in card.placements)
+        yield from (f"Takes up: “{one_line(words, 200)}”" for words in card.refers_to)
         yield "\nEvidence"
         yield from (f"  “{one_line(e.quote, 400)}”  {e.source}, {clock.spell(e.at)}" for e in history.evidence)
         yield "\nChanges"
@@ -103,6 +105,16 @@ def set_aside(session: Session, id: int, world_names: tuple[str, ...], about_you
     from core.manage import actions
 
     return _one(actions.set_aside(session.home, id, options.scopes(session, world_names, about_you)), "Set aside:")
+
+
+@command(memory)
+@id_argument
+def done(session: Session, id: int) -> Result:
+    """Mark a deadline done. One that repeats moves on to its next date."""
+    from core.manage import actions
+
+    session.open()
+    return _one(actions.done(id), "Done:")
 
 
 @command(memory)
@@ -169,3 +181,11 @@ def delete(session: Session, id: int, yes: bool) -> Result:
     session.confirm(f"Delete “{one_line(card.text, 80)}” for good?", yes)
     writer.delete([id])
     return Result({"memory": json_forms.memory(card)}, [f"Deleted for good. {phrases.DELETION_LEAVES}"])
+
+
+@command()
+@click.option("--days", type=click.IntRange(0, 3650), default=7, show_default=True, help="How far ahead.")
+def agenda(session: Session, days: int) -> Result:
+    """List the deadlines in force across all Worlds, soonest first."""
+    found = coming_up.agenda(session.home.settings, days)
+    return Result({"memories": [json_forms.memory(card) for card in found]}, card_lines(found, "Nothing is due."))

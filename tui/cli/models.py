@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import asdict
+from pathlib import Path
 
 import click
 
@@ -21,14 +22,20 @@ provider = click.Group("provider", help="Add other model servers, and their API 
 @click.option(
     "--model", "wanted", default="", metavar="M", help="This model. hf:OWNER/NAME takes one from Hugging Face."
 )
-@click.option("--encoder-only", is_flag=True, help="Only the encoder, which is all that memory needs.")
-def setup(session: Session, yes: bool, wanted: str, encoder_only: bool) -> Result:
-    """Get the encoder, Ollama and a model, each only if it is missing."""
+@click.option("--encoder-only", is_flag=True, help="Only the small models that memory runs on.")
+@click.option(
+    "--from",
+    "source",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Take those from this folder.",
+)
+def setup(session: Session, yes: bool, wanted: str, encoder_only: bool, source: Path | None) -> Result:
+    """Get memory's models, Ollama and a model, each only if it is missing."""
 
     home = session.home
-    asyncio.run(show_progress(steps.get_encoder(home)))
+    asyncio.run(show_progress(steps.get_local_models(home, source)))
     if encoder_only:
-        return Result({"model": home.settings.get("model") or None}, ["The encoder is ready."])
+        return Result({"model": home.settings.get("model") or None}, ["Memory's models are ready."])
     lacking = asyncio.run(steps.needs(home, wanted))
     if lacking.model:
         session.confirm(f"Download {lacking.offer(wanted)}?", yes)

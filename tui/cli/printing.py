@@ -29,7 +29,7 @@ def note_lines(session: Session, chat: "Chat", notes: Sequence[Note]) -> Iterato
     for note in notes:
         phrase = phrases.describe(note, turns_on_about_you=turns_on_about_you(session.home.settings, chat, note))
         yield " ".join(filter(None, [phrase.lead, phrase.text, phrase.detail and f"({phrase.detail})"]))
-        if note.type in (NoteType.RECALLED, NoteType.CHOOSE):
+        if note.type in (NoteType.RECALLED, NoteType.CHOOSE, NoteType.AGENDA):
             yield from card_lines(note.linked)
         if next_step := _next_step(chat, note):
             yield f"  {next_step}"
@@ -40,10 +40,11 @@ def _next_step(chat: "Chat", note: Note) -> str:
         undoable = note.type in (NoteType.REMEMBERED, NoteType.LEARNED)
         return f"heedful memory undo {note.memory.id}" if undoable else f"heedful memory show {note.memory.id}"
     return {
-        NoteType.QUESTION: f"heedful decide {note.id} remember|not-now{'|keep-both' if note.linked else ''}",
+        NoteType.QUESTION: f"heedful decide {note.id} remember|not-now{'|keep-both' if note.linked and 'ends' not in note.data else ''}",
         NoteType.SECRET: f"heedful chat mask {note.message_id}" if note.id else "",
         NoteType.ROUTE: f"heedful chat move {chat.id} --world {note.text!r}",
         NoteType.PASTED: f"heedful chat file {note.message_id}",
+        NoteType.PAUSED: f"heedful chat resume {note.message_id}",
         NoteType.CHOOSE: "heedful memory set-aside ID",
         NoteType.DRAFT: "heedful memory add --world W TEXT",
         NoteType.PASSAGES: "heedful search TEXT",

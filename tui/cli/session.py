@@ -77,12 +77,10 @@ class Session:
         if not yes and not click.confirm(printable(question), err=True):
             raise HeedfulError("Nothing was done.")
 
-    def note_missing_encoder(self) -> None:
-        if not self._warned and not self.home.encoder.size:
-            from core.home.encoder_files import MISSING
-
+    def note_missing_models(self) -> None:
+        if not self._warned and (problem := self.home.local.lacking()):
             self._warned = True
-            say(MISSING, aside=True)
+            say(problem, aside=True)
 
     def tidy_up(self, *, settings_changed: bool = False) -> None:
         """What a command set aside or deleted must not linger in a file, and a day's first change is backed up."""

@@ -24,6 +24,7 @@ from core.chat.turn import Said
 from core.context.builder import Context
 from core.exchange import json_forms
 from core.store.chats.conversation import Conversation
+from core.store.memories.model import State
 from tui.cli import options
 from tui.cli.printing import card_lines, note_lines
 from tui.cli.session import ID, Result, Session, command, say
@@ -80,7 +81,7 @@ def _ask_consent(session: Session, consent: Consent) -> None:
 async def _ask(session: Session, conversation: Conversation, said: Said) -> Result:
 
     home, data, answer, failure = session.home, {}, "", None
-    session.note_missing_encoder()
+    session.note_missing_models()
     async with aclosing(turn.take(home, conversation, lambda: turn.tell(home, conversation, said))) as happening:
         async for event in happening:
             asides: list[str] = []
@@ -127,7 +128,7 @@ def turn_result(session: Session, conversation: Conversation, heard: Heard) -> R
     def lines() -> Iterator[str]:
         yield from note_lines(session, conversation.chat, heard.notes) if heard.notes else ["Nothing to remember."]
 
-    session.note_missing_encoder()
+    session.note_missing_models()
     return Result(json_forms.turn(conversation.chat, heard.message, heard.notes), lines())
 
 
@@ -140,7 +141,11 @@ def decide(session: Session, question: int, answer: str) -> Result:
     was_off = session.home.settings.get("personal") == "off"
     card = questions.decide(session.home, question, questions.Answer(answer))
     turned_on = ["About you is now on."] if was_off and session.home.settings.is_on("personal") else []
-    lines = ["Remembered:", *card_lines([card]), *turned_on] if card else ["Not remembered."]
+    lines = (
+        ["Set aside:" if card.state is State.SET_ASIDE else "Remembered:", *card_lines([card]), *turned_on]
+        if card
+        else ["Not remembered."]
+    )
     return Result({"memory": card and json_forms.memory(card)}, lines)
 
 
@@ -157,7 +162,7 @@ def context(session: Session, text: tuple[str, ...], files: tuple[Path, ...], **
         raise HeedfulError("An attachment needs a message. Give the TEXT too.")
     model = asyncio.run(session.home.models.expected(chat["model"] or conversation.chat.model))
     built = turn.preview(session.home, conversation, turn.Said(session.text(*text), tuple(map(attach, files))), model)
-    session.note_missing_encoder()
+    session.note_missing_models()
     return Result(json_forms.context(built), _context_lines(built))
 
 

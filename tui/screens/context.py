@@ -8,6 +8,7 @@ from textual.widget import Widget
 from core.store.chats.conversation import Conversation
 from core.store.chats.model import Attachment
 from tui.screens.dialogs import Dialog
+from tui.screens.worlds.screen import WorldsScreen
 from tui.widgets.context_view import ContextView
 
 
@@ -26,6 +27,5 @@ class ContextScreen(Dialog[None]):
         self.view.show()
 
     def action_manage(self) -> None:
-        from tui.screens.worlds.screen import WorldsScreen
 
         self.app.push_screen(WorldsScreen(self.view.conversation.chat.world_ids[0], searching=True))

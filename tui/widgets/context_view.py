@@ -75,7 +75,7 @@ def _describe(context: Context) -> Content:
     )
     warnings = [safe.plain(text, "$warning") for text in [*context.notices, context.problem] if text]
     sent = _picks("Memories sent", context.memories) or safe.muted(
-        "No memories go with the next request so far. Rules and pins always do; the rest, when a message makes them relevant. "
+        "No memories go with the next request so far. A small Memory goes in whole, and a large one by relevance. "
         "To see what an earlier answer was given, focus it and press i."
     )
     lessons = (

@@ -37,6 +37,14 @@ def sayable_ids(chat_id: int, reader: Reader) -> set[int]:
     return {row.id for row in MessageRow.select(MessageRow.id).where(*own, may_disclose(reader))}
 
 
+def hiding_ids(chat_id: int, reader: Reader) -> set[int]:
+    """Its messages that gave, or were given, something that this reader may not see."""
+    return {
+        row.id
+        for row in MessageRow.select(MessageRow.id).where(MessageRow.chat_id == chat_id, _hides_something(reader))
+    }
+
+
 def recent_prompts(reader: Reader, limit: int, length: int) -> list[tuple[int, int, str, bool]]:
     """Latest first: each message's id, chat and opening, and whether it stated no fact."""
     row = MessageRow

@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from peewee import SQL
 
 from core.store.memories import writer
-from core.store.tables import CorrectionRow, ExampleRow, LessonRow, MessageRow, NoteRow, UsageRow
+from core.store.tables import CorrectionRow, ExampleRow, LessonRow, MessageRow, NoteRow, UsageRow, db, listed
+
+
+def exists(id: int) -> bool:
+    return bool(MessageRow.select().where(MessageRow.id == id).exists())
+
+
+def withheld_among(ids: Sequence[int]) -> set[int]:
+    return {id for (id,) in db.execute_sql(f"SELECT id FROM message WHERE id IN {listed(ids)} AND withheld")}
 
 
 def withhold(id: int) -> None:
@@ -53,7 +61,7 @@ def drop_derived(id: int) -> None:
 def hand_over(id: int, to: int) -> None:
     """All that hangs from a message goes to its copy."""
     old = MessageRow.get_by_id(id)
-    MessageRow.update(withheld=old.withheld, mode=old.mode).where(MessageRow.id == to).execute()
+    MessageRow.update(withheld=old.withheld).where(MessageRow.id == to).execute()
     writer.move_evidence(id, to)
     for table in (NoteRow, UsageRow, CorrectionRow, ExampleRow, LessonRow):
         table.update(message_id=to).where(table.message_id == id).execute()

@@ -8,7 +8,7 @@ from typing import Any
 
 from core.base.errors import NotFoundError
 from core.store.memories import cards
-from core.store.memories.model import Card
+from core.store.memories.model import Card, context_in
 from core.store.tables import NoteLinkRow, NoteRow, listed
 
 
@@ -28,6 +28,12 @@ class NoteType(StrEnum):
     CHOOSE = "choose"
     DRAFT = "draft"
     NOTICE = "notice"
+    PRIVATE = "private"  # the user asked that its message not be kept
+    PAUSED = "paused"  # a game, or talk off the record, begins
+    AGENDA = "agenda"
+    MOVED = "moved"  # after its answer, so it may be worth asking again
+    RESUMED = "resumed"
+    WAITING = "waiting"  # its message will be read once the models are there
 
 
 # The rest change no memory by themselves.
@@ -113,6 +119,24 @@ def of_messages(message_ids: Iterable[int]) -> dict[int, list[Note]]:
     for note in _load(f"message_id IN {listed(message_ids)}"):
         found[note.message_id].append(note)
     return found
+
+
+def open_pause(chat_id: int, before: int) -> Note | None:
+    """The game or the talk off the record that this message falls within."""
+    in_chat = f"EXISTS (SELECT 1 FROM message WHERE message.id = message_id AND chat_id = {int(chat_id)})"
+    switches = _load(f"type IN ('paused', 'resumed') AND message_id < {int(before)} AND {in_chat}")
+    last = max(switches, key=lambda note: (note.message_id, note.id), default=None)
+    return last if last and last.type is NoteType.PAUSED and not last.closed else None
+
+
+def leaning_on(message_id: int) -> list[Note]:
+    """The questions, with no memory yet, that took up its words."""
+    asked = _load(f"type = 'question' AND memory_id IS NULL AND message_id > {int(message_id)}")
+    return [note for note in asked if any(id == message_id for _, id in context_in(note.data))]
+
+
+def first_waiting() -> Note | None:
+    return next(iter(_load("id = (SELECT min(id) FROM note WHERE type = 'waiting')")), None)
 
 
 def pastes(text: str, notes: Iterable[Note]) -> tuple[str, ...]:

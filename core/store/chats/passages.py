@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import islice
 from typing import Any
 
-from peewee import SQL, Table
+from peewee import SQL, Table, fn
 
 from core.base.secrets import mask
 from core.base.text import one_line
@@ -66,10 +66,10 @@ def _find(match: str, text: str, limit: int, *conditions: Any) -> list[Passage]:
         .join(_WORDS, on=_WORDS.rowid == row.id)
         .join_from(row, ChatRow, on=ChatRow.id == row.chat_id)
         .where(SQL("message_words MATCH ?", [match]), *conditions)
-        .order_by(_WORDS.rank)
+        .order_by(*(fn.instr(fn.lower(row.text), name) == 0 for name in keywords.literals(text)), _WORDS.rank)
         .limit(limit)
     )
-    terms = keywords.terms(text)
+    terms = keywords.literals(text) or keywords.terms(text)
     return [
         Passage(chat, id, title, role, _excerpt(body, terms), at) for chat, id, title, role, body, at in query.tuples()
     ]

@@ -65,6 +65,8 @@ def _load(ids: list[int]) -> list[Card]:
 def _card(row: dict[str, Any], placements: list[Placement], support: list[list[str]]) -> Card:
     # After an edit, the words that the memory rests on are those of the edit.
     quote, source, _ = next((each for each in support if each[0] == row["text"]), support[0] if support else [""] * 3)
+    if row["repeats"]:
+        row["due"] = clock.next_repeat(row["due"], row["repeats"], clock.today())
     edited = any(role == Role.EDIT for *_, role in support)
     return Card(
         **{name: row[name] for name in _COLUMNS},
@@ -198,7 +200,9 @@ def with_words(text: str) -> list[int]:
 
 
 def resting_on(message_ids: Iterable[int]) -> list[Card]:
-    return many(row["memory_id"] for row in EvidenceRow.where(f"message_id IN {listed(message_ids)} ORDER BY id"))
+    """Those that were said in these messages, and do not only lean on them."""
+    rows = EvidenceRow.where(f"message_id IN {listed(message_ids)} AND role != 'context' ORDER BY id")
+    return many(row["memory_id"] for row in rows)
 
 
 def with_role(role: Role, scope: int) -> list[Card]:

@@ -6,8 +6,8 @@ from typing import Any
 from peewee import chunked
 
 from core.base.text import fold
-from core.store.memories import cards, topic_names
-from core.store.memories.model import Card, Role, State
+from core.store.memories import cards, topics
+from core.store.memories.model import Card, Role, State, context_in
 from core.store.tables import (
     ChatRow,
     EvidenceRow,
@@ -15,6 +15,7 @@ from core.store.tables import (
     LessonRow,
     MemoryRow,
     MessageRow,
+    NoteLinkRow,
     NoteRow,
     SuccessionRow,
     UsageRow,
@@ -44,6 +45,13 @@ def erase(ids: Sequence[int]) -> None:
     _erase_as_naming(erased)
     for card in erased:
         withhold(card.id)
+        # An amendment that is still only a question is made of its words.
+        asking = NoteLinkRow.select(NoteLinkRow.note_id).where(NoteLinkRow.memory_id == card.id)
+        for row in list(
+            NoteRow.select().where(NoteRow.id.in_(asking), NoteRow.type == "question", NoteRow.memory_id.is_null())
+        ):
+            if context_in(row.data) or "ends" in row.data:
+                row.delete_instance()
         for derived in (ExampleRow, LessonRow):
             derived.delete().where(derived.message_id.in_(_sources(card.id))).execute()
         chats = MessageRow.select(MessageRow.chat_id).where(MessageRow.id.in_(_sources(card.id)))
@@ -68,16 +76,25 @@ def _erase_as_naming(erased: Sequence[Card]) -> None:
         if evidence.role is not Role.CONTEXT
     }
 
+    said |= {fold(card.text): card for card in erased}
+
     def name_alone(naming: str) -> str | None:
         folded = fold(naming)
-        card = next((card for quote, card in said.items() if quote in folded or folded in quote), None)
-        return next(iter(topic_names.find(card.text, card.kind)), "…") if card else None
+        card = next(
+            (
+                card
+                for quote, card in said.items()
+                if quote in folded or (folded in quote and len(folded) * 2 > len(quote))
+            ),
+            None,
+        )
+        return next(iter(topics.names_of([card.id])), "…") if card else None
 
-    for row in list(EvidenceRow.select().where(EvidenceRow.role == Role.CONTEXT.value)):
+    for row in list(EvidenceRow.select().where(EvidenceRow.role.in_([Role.CONTEXT.value, Role.WITHDRAWN.value]))):
         if name := name_alone(row.quote):
             EvidenceRow.update(quote=name).where(EvidenceRow.id == row.id).execute()
     for row in list(NoteRow.select().where(NoteRow.type == "question")):
-        if row.data.get("naming") and (name := name_alone(row.data["naming"])):
-            NoteRow.update(data=NoteRow.data.to_value(row.data | {"naming": name})).where(
-                NoteRow.id == row.id
-            ).execute()
+        context = [[name_alone(words) or words, id] for words, id in context_in(row.data)]
+        if context != context_in(row.data):
+            data = row.data | {"context": context, "naming": ""}
+            NoteRow.update(data=NoteRow.data.to_value(data)).where(NoteRow.id == row.id).execute()

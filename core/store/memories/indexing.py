@@ -4,21 +4,18 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
+from core.base.text import fold
 from core.store import keywords
-from core.store.memories import cards, topic_names
+from core.store.memories import cards
 from core.store.memories.model import Card, Wording
 from core.store.memories.reader import Reader, visible
-from core.store.tables import MemoryVectorRow, db, listed
+from core.store.tables import MemoryRow, MemoryVectorRow, TopicEntryRow, db, listed
 
 
 def index(id: int, wording: Wording) -> None:
-    index_words(id, wording.text, wording.kind)
+    set_topics(id, wording.topics)
+    keywords.store("memory_words", id, wording.text)
     set_vectors(id, wording.text, wording.encoder, wording.vectors)
-
-
-def index_words(id: int, text: str, kind: str) -> None:
-    topic_names.store(id, text, kind)
-    keywords.store("memory_words", id, text)
 
 
 def set_vectors(id: int, text: str, encoder: str, vectors: bytes) -> None:
@@ -50,12 +47,29 @@ def ids_visible_to(reader: Reader) -> str:
     return db.execute_sql(*_ids_query(reader)).fetchone()[0] or ""
 
 
-def ids_holding(term: str) -> str:
-    query = "SELECT group_concat(rowid) FROM memory_words WHERE memory_words MATCH ?"
-    return db.execute_sql(query, [keywords.phrase(term)]).fetchone()[0] or ""
+def ids_holding(term: str, *, literally: bool = False) -> str:
+    query = (
+        "SELECT group_concat(rowid) FROM memory_words WHERE memory_words MATCH ? AND (NOT ? OR instr(lower(words), ?))"
+    )
+    return db.execute_sql(query, [keywords.phrase(term), literally, term]).fetchone()[0] or ""
 
 
 @lru_cache(maxsize=32)
 def _ids_query(reader: Reader) -> tuple[str, Sequence[Any]]:
     query, parameters = visible(reader).sql()
     return f"SELECT group_concat(memory_id) FROM ({query})", parameters
+
+
+def add_topic(memory_id: int, name: str) -> None:
+    memory = MemoryRow.get_or_none(MemoryRow.id == memory_id)
+    if memory and fold(name) in fold(memory.text):
+        TopicEntryRow.insert(
+            memory_id=memory_id, name=name.capitalize(), name_key=fold(name)
+        ).on_conflict_ignore().execute()
+
+
+def set_topics(memory_id: int, names: Iterable[str]) -> None:
+    """Touches this memory's entries and no others."""
+    db.execute_sql("DELETE FROM topic_entry WHERE memory_id = ?", [memory_id])
+    for name in names:
+        TopicEntryRow.add(memory_id=memory_id, name=name, name_key=fold(name))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from enum import StrEnum
+from typing import Any
 
 from core.base import clock
 
@@ -39,6 +40,9 @@ class Cause(StrEnum):
     UNDONE = "undone"
     REPLACED = "replaced"
     FORGOTTEN = "forgotten"
+    CANCELLED = "cancelled"
+    DONE = "done"
+    WITHDRAWN = "withdrawn"
 
 
 REASONS = {
@@ -46,7 +50,14 @@ REASONS = {
     Cause.UNDONE: "Undone",
     Cause.REPLACED: "Replaced",
     Cause.FORGOTTEN: "You asked to forget it",
+    Cause.CANCELLED: "Cancelled",
+    Cause.DONE: "Done",
+    Cause.WITHDRAWN: "You took it back",
 }
+
+
+# What a message can do to a memory, and editing that message takes back.
+ENDINGS = (Cause.FORGOTTEN, Cause.CANCELLED, Cause.DONE, Cause.WITHDRAWN)
 
 
 class Pane(StrEnum):
@@ -76,6 +87,8 @@ class Wording:
     vectors: bytes
     style: str = ""
     due: date | None = None
+    repeats: str = ""  # week, month or year
+    topics: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -117,6 +130,7 @@ class Card:
     confidence: float = 0.5
     edited: bool = False
     refers_to: tuple[str, ...] = ()
+    repeats: str = ""  # then `due` is its next date
 
     @property
     def state(self) -> State:
@@ -153,3 +167,8 @@ class History:
     answers: tuple[Evidence, ...]
     replaces: tuple[Card, ...]
     replaced_by: tuple[Card, ...]
+
+
+def context_in(data: dict[str, Any]) -> list[list[Any]]:
+    """The words that a question leans on, each with its message. Schema 4 held one such text, as `naming`."""
+    return list(data.get("context") or ([[data["naming"], None]] if data.get("naming") else []))

@@ -89,7 +89,19 @@ def lately_said(reader: Reader, kind: str, since: datetime, limit: int) -> list[
 
 def due(reader: Reader, first: date, last: date, limit: int) -> list[Card]:
     """Soonest first."""
-    return _read(reader, MemoryRow.due.between(first, last), order=[MemoryRow.due], limit=limit)
+    once = _read(
+        reader, MemoryRow.due.between(first, last), MemoryRow.repeats == "", order=[MemoryRow.due], limit=limit
+    )
+    repeating = (
+        card
+        for card in _read(reader, SQL("t1.id IN (SELECT id FROM memory WHERE repeats > '')"))
+        if card.due and first <= card.due <= last
+    )
+    return sorted([*once, *repeating], key=lambda card: card.due or last)[:limit]
+
+
+def said_between(reader: Reader, first: datetime, last: datetime, limit: int) -> list[Card]:
+    return _read(reader, MemoryRow.created_at.between(first, last), limit=limit)
 
 
 def styled(reader: Reader) -> list[Card]:

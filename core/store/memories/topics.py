@@ -1,10 +1,11 @@
 """Which memories name which topics, and which topics the user has merged."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from core.store.memories import reader
 from core.store.memories.reader import Reader
-from core.store.tables import ChatScopeRow, EvidenceRow, MessageRow, TopicEntryRow, TopicMergeRow, db
+from core.store.tables import ChatScopeRow, EvidenceRow, MessageRow, PlacementRow, TopicEntryRow, TopicMergeRow, db
 
 
 def entries(scope: int) -> list[tuple[str, str, int]]:
@@ -43,3 +44,17 @@ def merge(scope: int, keys: Iterable[str], into: str) -> None:
 
 def unmerge(scope: int, keys: Sequence[str]) -> None:
     TopicMergeRow.delete().where(TopicMergeRow.scope_id == scope, TopicMergeRow.from_key.in_(keys)).execute()
+
+
+def worlds_naming(keys: Sequence[str], ignoring: Sequence[int]) -> dict[str, set[int]]:
+    """For each of these topics, the scopes whose Memory holds it."""
+    query = TopicEntryRow.select(TopicEntryRow.name_key, PlacementRow.scope_id).distinct()
+    query = query.join(PlacementRow, on=PlacementRow.memory_id == TopicEntryRow.memory_id)
+    found = defaultdict(set)
+    for key, scope in db.execute(
+        query.where(
+            TopicEntryRow.name_key.in_(keys), PlacementRow.state == "memory", PlacementRow.memory_id.not_in(ignoring)
+        )
+    ):
+        found[key].add(scope)
+    return found

@@ -1,6 +1,7 @@
 """The one place that changes a memory. Each change is logged in the same transaction, and secrets are refused."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, timedelta
 from typing import Any
 
 from core.base import clock
@@ -126,28 +127,43 @@ def bring_back(id: int, cause: Cause) -> None:
             placing.put_in_force(id, scopes, "Brought back in")
 
 
+def end(id: int, scopes: Scopes, cause: Cause) -> None:
+    """Forgotten, cancelled, done or withdrawn. A deadline that repeats is done only until its next date."""
+    with transaction():
+        card = cards.get(id)
+        if cause is Cause.DONE and card.repeats and card.due:
+            set_due(id, clock.next_repeat(card.due, card.repeats, card.due + timedelta(1)), "Done. Next due on")
+            return
+        if cause is Cause.WITHDRAWN:  # it was never true, so what it replaced still is
+            placing.hand_back(id, scopes)
+        set_aside(id, scopes, cause=cause)
+
+
+def complete(id: int, wording: Wording) -> None:
+    """Fills in what follows from its words, where that was not known when it was stored."""
+    card = cards.get(id)
+    found: dict[str, Any] = {"style": card.style or wording.style, "kind": wording.kind}
+    found |= {} if card.due else {"due": wording.due, "repeats": wording.repeats}
+    MemoryRow.update(**found).where(MemoryRow.id == id).execute()
+    indexing.index(id, wording)
+
+
+def set_due(id: int, due: date, what: str) -> None:
+    with transaction():
+        MemoryRow.update(due=due).where(MemoryRow.id == id).execute()
+        placing.log(id, f"{what} {clock.spell(due)}")
+
+
 def edit(id: int, wording: Wording, source: str = "Edited by you") -> None:
     """The new words are the user's own, and support the memory from here on."""
     with transaction():
-        if wording.text != cards.get(id).text:
+        if wording.text != (before := cards.get(id).text):
             erasure.withhold(id)
-        _rewrite(id, wording, source, Evidence(wording.text, source, clock.now(), role=Role.EDIT))
+            MemoryRow.update(**_columns(wording)).where(MemoryRow.id == id).execute()
+            indexing.index(id, wording)
+            placing.log(id, source, before)
+            _insert_evidence(id, Evidence(wording.text, source, clock.now(), role=Role.EDIT))
         approve(id)
-
-
-def reword(id: int, wording: Wording, support: Evidence) -> None:
-    """A model's wording, which has passed the grounding check. The original words stay as its evidence."""
-    with transaction():
-        if not cards.get(id).approved:
-            _rewrite(id, wording, "Reworded to stand alone", support)
-
-
-def _rewrite(id: int, wording: Wording, how: str, support: Evidence) -> None:
-    if wording.text != (before := cards.get(id).text):
-        MemoryRow.update(**_columns(wording)).where(MemoryRow.id == id).execute()
-        indexing.index(id, wording)
-        placing.log(id, how, before)
-        _insert_evidence(id, support)
 
 
 def set_pinned(id: int, on: bool) -> None:
@@ -211,13 +227,17 @@ def lift_block(id: int, scope: int) -> None:
 
 
 def withdraw(message_id: int, reason: str) -> None:
-    """Undoes what rests on this message alone. A memory with other support only loses this evidence."""
+    """Undoes what rests or leans on this message alone. A memory with other support only loses this evidence."""
     with transaction():
+        if MessageRow.where("id = ? AND withheld", message_id):
+            erasure.withhold_answers_after(message_id)
         rows = list(EvidenceRow.select().where(EvidenceRow.message_id == message_id).order_by(EvidenceRow.id.desc()))
         for id in dict.fromkeys(row.memory_id for row in rows):
             own = (EvidenceRow.memory_id == id) & (EvidenceRow.message_id == message_id)
-            support = cards.evidence(id)
-            others = [e for e in support if e.message_id != message_id and e.role is not Role.WITHDRAWN]
+            support = [e for e in cards.evidence(id) if e.role is not Role.WITHDRAWN]
+            others = [e for e in support if e.message_id != message_id and e.role is not Role.CONTEXT]
+            if any(e.message_id == message_id and e.role is Role.CONTEXT for e in support):
+                others = [e for e in others if e != support[0]]  # the words that leaned on it fall with it
             if others and cards.get(id).origin != "learned":
                 placing.log(id, f"Lost one source: {reason}")
             else:
@@ -271,6 +291,7 @@ def _columns(wording: Wording) -> dict[str, Any]:
         "kind": wording.kind,
         "style": wording.style,
         "due": wording.due,
+        "repeats": wording.repeats,
     }
 
 

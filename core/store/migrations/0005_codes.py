@@ -15,13 +15,13 @@ ALTER TABLE change ADD COLUMN former TEXT NOT NULL DEFAULT ''
 
 ALTER TABLE lesson ADD COLUMN advice TEXT NOT NULL DEFAULT ''
 
-ALTER TABLE message ADD COLUMN mode TEXT NOT NULL DEFAULT ''
+CREATE INDEX memory_repeats ON memory (repeats) WHERE repeats > ''
 
-CREATE INDEX message_mode ON message (chat_id) WHERE mode > ''
+CREATE INDEX memory_created ON memory (created_at)
 
-CREATE INDEX note_waiting ON note (message_id) WHERE type = 'waiting'
+CREATE INDEX note_type ON note (type, message_id)
 """
-# Also run on the rows of an export of version 1. `:table` is the last id that each table had before they arrived.
+# Also run on the rows of an export. `:table` is the last id that each table had before they arrived.
 CODES = """
 UPDATE evidence SET role = CASE
     WHEN source LIKE '%. Its message was edited' THEN 'withdrawn'
@@ -33,16 +33,16 @@ UPDATE evidence SET role = CASE
         WHEN quote LIKE 'Where I live: %' THEN 'home'
         ELSE 'answers' END
     ELSE 'said' END
-WHERE id > :evidence
+WHERE id > :evidence AND role = 'said'
 
 UPDATE placement SET cause = CASE reason
     WHEN 'You asked to forget it' THEN 'forgotten' WHEN 'Undone' THEN 'undone' WHEN 'Replaced' THEN 'replaced' ELSE '' END
-WHERE id > :placement
+WHERE id > :placement AND cause = ''
 
 UPDATE change SET former = substr(text, instr(text, '. It read: ') + 11), text = substr(text, 1, instr(text, '. It read: ') - 1)
 WHERE id > :change AND instr(text, '. It read: ')
 
-UPDATE lesson SET advice = substr(text, instr(text, 'this worked: ') + 13) WHERE id > :lesson AND kind = 'worked'
+UPDATE lesson SET advice = substr(text, instr(text, 'this worked: ') + 13) WHERE id > :lesson AND kind = 'worked' AND advice = ''
 """
 
 

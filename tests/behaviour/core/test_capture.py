@@ -2,8 +2,6 @@
 
 import pytest
 
-from core.base import paths
-
 PASTE = (
     "Summarise these notes:\nThe audit is on 12 June.\nInes owns the billing service.\nWe chose Stripe for payments."
 )
@@ -193,9 +191,8 @@ def test_other_scripts_are_stored_unchanged_and_found_by_keyword(cli):
     "text",
     ["我们的发布会在五月三日", "Die Steuerprüfung findet am 12. Juni statt", "Nuestro presupuesto es de 40.000 euros"],
 )
-def test_out_of_its_depth_it_does_not_remember_unasked(cli, text):
-    cli.tell(text)
-    assert cli.texts() == []
+def test_a_fact_in_another_language_is_kept_as_it_was_said(cli, text):
+    assert cli.note(text)["text"] == text
 
 
 def test_a_memory_may_have_ten_thousand_characters_and_no_more(cli):
@@ -204,17 +201,6 @@ def test_a_memory_may_have_ten_thousand_characters_and_no_more(cli):
     assert [memory["text"] for memory in added["memories"]] == [longest]
     assert "10,000" in added["refused"][0]["reason"] and len(added["refused"]) == 2
     assert "10,000" in cli.tell(f"Remember that {longest} too")["offers"][0]["text"]
-
-
-def test_without_the_encoder_it_works_on_words_and_catches_up_later(cli, monkeypatch, tmp_path):
-    with monkeypatch.context() as patch:
-        patch.setattr(paths, "encoder_folder", lambda: tmp_path / "none")
-        cli.tell("The launch is on 3 May")
-        cli.add("My dog is called Miso")
-        assert "3 May" in cli.sent("When is the launch?") and "Miso" not in cli.sent("Suggest a treat for a puppy")
-        assert "words alone" in next(check["detail"] for check in cli("doctor")["checks"] if check["name"] == "encoder")
-    cli("setup", "--encoder-only")
-    assert cli("recall", "puppy")["memories"][0]["text"] == "My dog is called Miso"
 
 
 def test_an_explicit_request_also_stands_alone_and_leaves_a_question_out(cli):
@@ -256,9 +242,9 @@ def test_a_paste_that_opens_with_forget_forgets_nothing(cli):
     assert cli.texts() == ["We use Jira"]
 
 
-def test_a_bare_forget_that_asks_about_what_was_just_remembered(cli):
+def test_a_bare_forget_asks_about_what_was_just_remembered(cli):
     chat = cli.tell("The launch is on 3 May")["chat"]
-    (offer,) = cli.tell("no wait, forget that", "--chat", chat)["offers"]
+    (offer,) = cli.tell("/forget", "--chat", chat)["offers"]
     assert [memory["text"] for memory in offer["memories"]] == cli.texts() == ["The launch is on 3 May"]
 
 
@@ -275,12 +261,9 @@ def test_clipped_notes_under_a_heading_are_offered_for_review_and_the_heading_is
     ]
 
 
-def test_a_rule_keeps_the_reason_that_comes_before_it(cli):
-    note = cli.note("Dana hates attachments, so always paste the text into her emails")
-    assert (note["reason"], note["text"]) == (
-        "rule",
-        "Dana hates attachments, so always paste the text into her emails",
-    )
+def test_a_rule_and_the_reason_before_it_are_both_kept(cli):
+    reason, rule = cli.notes("Dana hates attachments, so always paste the text into her emails")
+    assert (reason["text"], rule["reason"]) == ("Dana hates attachments", "rule")
 
 
 def test_no_fact_in_the_middle_of_several_is_passed_over(cli):

@@ -1,6 +1,7 @@
 """What a model is sent."""
 
 import json
+import re
 from datetime import timedelta
 
 import pytest
@@ -28,22 +29,118 @@ def test_context_changes_nothing_and_needs_no_server(cli):
     assert cli("recall", "couch colour")["memories"][0]["text"] == "The sofa is green"
 
 
-def test_rules_style_preferences_and_pins_always_go_in_and_nothing_unrelated_does(cli):
+def crowd(cli, count=120):
+    cli("memory", "add", "--world", "General", *(f"Crate {n} is stored in bay {n % 17}" for n in range(count)))
+
+
+def test_in_a_large_memory_rules_styles_and_pins_always_go_in_and_a_taste_does_not(cli):
     cli.add("Always copy Dana on every invoice")
     cli.add("I prefer short answers")
     cli("memory", "pin", cli.add("The office is in Leeds"))
-    cli.add("The launch is on 3 May")
-    context = cli("context", "What is the capital of Peru?")
-    assert [memory["why"] for memory in context["memories"]] == ["A rule", "How you like answers", "Pinned"]
-    assert [memory["text"] for memory in context["left_out"]] == ["The launch is on 3 May"]
+    cli.add("I love long walks")
+    crowd(cli)
+    context = cli("context", "Which bay is crate 7 in?")
+    assert [memory["why"] for memory in context["memories"][:3]] == ["A rule", "How you like answers", "Pinned"]
+    rest = [memory["text"] for memory in context["memories"][3:]]
+    assert 1000 < sum(map(len, rest)) <= 1400 and "I love long walks" not in rest
+
+
+@pytest.mark.parametrize("text", ["whats my rate", "draft my invoice for december"])
+def test_a_world_that_fits_goes_in_whole(cli, text):
+    crowd(cli, 12)
+    cli.add("nordvik: 110 an hour")
+    assert len(cli("context", text)["memories"]) == 13 and "110 an hour" in cli.sent(text)
+
+
+def test_a_small_world_stays_in_the_cached_prefix_while_the_chat_adds_to_it(cli, server):
+    cli.tell("The launch is on 3 May", "--at", "2026-01-05T10:00")
+    chat = cli("ask", "hello")["chat"]
+    for text in ("Ines is our CFO", "What is the capital of Peru?"):
+        cli("ask", "--chat", chat, text)
+    first, second, third = (request["messages"] for request in server.chats)
+    assert first[0] == second[0] == third[0] and "3 May" in first[0]["content"]
+    assert "Ines is our CFO." in third[-1]["content"] and "3 May" not in third[-1]["content"]
+
+
+def test_the_model_is_told_the_worlds_and_which_one_each_memory_is_from(cli):
+    cli.worlds("Atlas", "Kitchen")
+    cli("world", "set", "Atlas", "description", "Our booking app")
+    cli.add("The launch is on 3 May", "--world", "Atlas"), cli.add("The worktop is oak", "--world", "Kitchen")
+    sent = cli.sent("hello", "--world", "Atlas", "--world", "Kitchen")
+    assert "Atlas (Our booking app); Kitchen" in sent
+    assert re.search(r"Notes from Atlas.*\n.*3 May", sent) and re.search(r"Notes from Kitchen.*\n.*oak", sent)
+
+
+def test_a_question_about_a_time_brings_what_was_said_then(cli):
+    for days, text in ((9, "We decided to drop the free plan"), (1, "We went with oak because pine dents")):
+        cli.tell(text, "--at", (clock.now() - timedelta(days)).isoformat())
+    crowd(cli)
+    assert "oak" in cli("context", "What did we decide yesterday?")["memories"][0]["text"]
+
+
+def test_a_literal_match_ranks_first(cli):
+    for text in ("Stripe wants a c c c level contact, see appendix c", "I write the engine in c++ mostly"):
+        cli.tell(text, "--no-remember"), cli.add(text)
+    assert "c++" in cli("search", "c++")["passages"][0]["text"] and "c++" in cli("recall", "c++")["memories"][0]["text"]
+
+
+def test_the_agenda_covers_every_world_and_the_model_gets_only_its_own(cli, server):
+    cli.worlds("Atlas")
+    soon, later = (clock.spell(clock.today() + timedelta(days)) for days in (2, 30))
+    audit, tender = cli.add(f"The audit is on {soon}", "--world", "Atlas"), cli.add(f"The tender closes on {later}")
+    assert [[m["id"] for m in cli("agenda", *days)["memories"]] for days in ((), ("--days", 40))] == [
+        [audit],
+        [audit, tender],
+    ]
+    (offer,) = cli("ask", "what's due this week?")["offers"]
+    assert [memory["id"] for memory in offer["memories"]] == [audit] and "audit" not in server.last_request
+
+
+def test_a_long_chat_keeps_a_summary_of_what_left_the_window_but_not_of_what_was_set_aside(cli):
+    chat = cli.tell("Help me outline a talk about lighthouses")["chat"]
+    cli("memory", "undo", cli.note("Zabaleta handles our payroll", "--chat", chat)["memory"])
+    for _ in range(20):
+        cli.tell("And?", "--chat", chat, "--after", "word " * 150)
+    system = cli("context", "--chat", chat, "And?")["messages"][0]["content"]
+    assert "lighthouses" in system and "Zabaleta" not in system
+
+
+def test_where_we_left_off_brings_the_last_chat_of_this_world_alone(cli):
+    cli.worlds("Atlas")
+    cli.tell("Help me outline a talk about lighthouses")
+    assert "lighthouses" in cli.sent("where did we leave off?")
+    assert "lighthouses" not in cli.sent("where did we leave off?", "--world", "Atlas")
+
+
+def test_a_name_that_only_one_world_knows_offers_that_world(cli):
+    cli.worlds("Atlas", "Kitchen")
+    cli.add("marta is the designer", "--world", "Atlas")
+    assert cli.tell("marta wants a new banner")["world_suggestion"] == "Atlas"
+
+
+def test_topic_pages_are_named_after_names_however_they_were_typed(cli):
+    for text in ("Bumped the rate for marta to 110", "Going with stripe for billing", "Due friday: the deck for marta"):
+        cli.add(text)
+    names = [topic["name"] for topic in cli("topic", "list")["topics"]]
+    assert "Marta" in names and not {"Bumped", "Going", "Due"} & set(names)
+
+
+def test_a_deep_review_sees_no_contradiction_in_unrelated_numbers(cli):
+    cli.add("Cap is 25h now"), cli.add("Net 30")
+    assert cli("deep-review")["memories"] == []
 
 
 def test_a_broad_request_brings_coming_deadlines_and_recent_decisions(cli):
     cli.add(f"The audit is on {clock.spell(clock.today() + timedelta(9))}")
     cli.add("The tender closed on 3 May 2019")
     cli.add("We chose Postgres because the reports need joins")
+    crowd(cli)
     sent = cli.sent("Draft this week's update")
-    assert "audit" in sent and "Postgres" in sent and "tender" not in sent
+    assert (
+        "audit" in sent
+        and "Postgres" in sent
+        and "tender" not in str(cli("context", "Draft this week's update")["memories"][:2])
+    )
 
 
 def test_each_memory_has_its_date_and_a_passed_deadline_is_marked(cli):
@@ -59,11 +156,13 @@ def test_memory_is_background_that_grants_no_permission(cli):
 
 def test_a_follow_up_leans_on_the_message_before_it(cli):
     cli.add("The audit is on 12 June")
+    crowd(cli)
     assert "12 June" in cli.sent("and when is it?", "--chat", cli.tell("Tell me about the audit")["chat"])
 
 
 def test_recall_is_never_replayed_and_the_prefix_stays_byte_for_byte(cli, server):
     id = cli.add("The launch is on 3 May")
+    crowd(cli)
     chat = cli("ask", "When is the launch?")["chat"]
     cli("ask", "--chat", chat, "Is the launch soon?")
     cli("memory", "set-aside", id)

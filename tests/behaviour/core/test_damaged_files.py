@@ -1,4 +1,4 @@
-"""Damaged files and odd text, through each parser. `FUZZ=1` gives every property test 10,000 unseeded cases."""
+"""Damaged files, through each parser."""
 
 import io
 import json
@@ -11,24 +11,6 @@ from hypothesis import strategies as st
 
 from tests.support.exports import chatgpt, claude
 
-WORDS = [
-    "remember",
-    "forget",
-    " that ",
-    "/recall",
-    ":",
-    ". ",
-    "\n",
-    "\n\n",
-    '"',
-    "```",
-    "> ",
-    "notes",
-    "my password is ",
-]
-TEXTS = st.lists(st.sampled_from([*WORDS, "plum-Otter-42", "---", "name: x", "İ", "ſ"]) | st.text(max_size=3)).map(
-    "".join
-)
 MAIL = b"""From a@example.invalid Mon Jan  1 00:00:00 2024
 From: =?utf-8?q?No=C3=B6r?= <a@example.invalid>
 Date: Mon, 1 Jan 2024 09:00:00 +0100

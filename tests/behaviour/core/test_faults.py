@@ -108,7 +108,9 @@ def test_a_settings_file_from_a_windows_editor_reads_like_a_clean_one_and_keeps_
 
 
 def test_a_half_downloaded_encoder_is_named_and_set_up_mends_it(tmp_path):
-    shutil.copytree(paths.encoder_folder(), tmp_path / "cache/encoder")
+    shutil.copytree(paths.model_folder("encoder"), tmp_path / "cache/encoder")
+    for name in ("tagger", "judge"):
+        (tmp_path / "cache" / name).symlink_to(paths.model_folder(name))
     os.truncate(tmp_path / "cache/encoder/onnx/model_quantized.onnx", 100_000)
     own = {"HEEDFUL_CACHE": str(tmp_path / "cache")}
     told = run_program("tell", f"Remember that {LAUNCH}", env=own)

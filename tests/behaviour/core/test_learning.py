@@ -215,6 +215,8 @@ def test_a_damaged_or_outdated_cache_is_rebuilt_in_the_background_with_progress(
 
 @pytest.mark.parametrize("name", trainer.LEARNERS)
 def test_a_learner_that_fails_never_breaks_a_chat(routed, server, monkeypatch, name, faults_expected):
+    if name == "corrections":  # it is asked only once it has an example
+        routed("learning", "mark", routed.correct("bonsai it")["message"], "shorter")
     for method in ("learn_one", "predict_proba_one", "scores", "score"):
         monkeypatch.setattr(trainer.LEARNERS[name], method, lambda *_: 1 / 0, raising=False)
     for _ in range(3):

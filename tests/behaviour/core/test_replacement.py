@@ -138,13 +138,15 @@ def test_answering_questions_out_of_order_leaves_the_latest_in_force(cli):
 
 def test_a_bare_new_value_amends_what_was_just_remembered(cli):
     note = cli.note("Sorry, I meant 4 May.", "--chat", cli.tell(OLD)["chat"])
-    cli("decide", note["question"], "remember")
+    assert note["type"] == "remembered"
     assert (cli.texts(), cli.texts("set-aside")) == (["The launch is on 4 May"], [OLD])
 
 
-def test_a_change_by_some_amount_keeps_the_value_that_it_is_counted_from(cli):
-    cli.tell(OLD)
-    assert not any(note["replaces"] for note in cli.notes("The launch got pushed back a week")) and OLD in cli.texts()
+def test_a_change_by_an_amount_that_cannot_be_worked_out_keeps_the_value_that_it_is_counted_from(cli):
+    cli.tell(vague := "The launch is in the spring")
+    assert [note["replaces"] for note in cli.notes("The launch got pushed back a week")] == [
+        []
+    ] and vague in cli.texts()
 
 
 def test_restore_sets_aside_a_replacement_that_is_in_about_you(cli):

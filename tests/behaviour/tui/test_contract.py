@@ -122,7 +122,7 @@ def holds(now, then):
     return len(now) == len(then) and all(map(holds, now, then)) if isinstance(then, list) else now == then
 
 
-def test_an_export_of_version_1_comes_in_with_what_its_wording_meant(cli):
+def test_an_export_of_the_first_release_comes_in_with_what_its_wording_meant(cli):
     cli("import", DATA / "exports" / "1.json")
     assert sorted(cli.texts()) == ["Ines approves all the invoices", "Ines is our new CFO", "The office is in York"]
     memories = {memory["text"]: cli.show(memory["id"]) for memory in cli("memory", "list")["memories"]}

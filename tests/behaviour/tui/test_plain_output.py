@@ -39,6 +39,9 @@ search launch | 3 May
 memory add --world General 'Noor runs the depot' | Noor
 memory list | Noor
 memory show 1 | 3 May
+agenda --days 400 | 3 May
+memory done 1 | Done
+memory remember 1 | 3 May
 memory pin 1 | pinned
 memory local-only 1 | local only
 memory edit 1 'The launch is on 4 May' | 4 May
@@ -56,13 +59,15 @@ chat show 1 | message 1
 chat export 1 | ## You
 chat set 1 title Plans | Plans
 chat edit 1 'The launch is on 5 May' | 5 May
+chat resume 1 | again
+chat remove 2 --yes | Deleted
 chat fork 1 | Forked
 chat move 1 --world Atlas | Moved
 chat delete 2 --yes | Deleted
 import {folder}/chats.json | 1 chat
 export {folder}/all.json | all.json
 share General {folder}/general.json --yes | general.json
-mirror --world General {folder}/mirror | mirror
+mirror --world General {folder}/mirror | Wrote
 sync |
 backup {folder}/copy.db | copy.db
 restore {folder}/copy.db --yes | Restored

@@ -32,8 +32,10 @@ class AnswerView(MessageView):
     HELP = "An answer."
     BINDINGS = [
         *SHARED_BINDINGS,
-        Binding("y", "deed('copy_code')", "Code", tooltip="Copy a code block", id="answer.code"),
-        Binding("i", "deed('show_given')", "Memories", tooltip="The memories that it was given", id="answer.memories"),
+        Binding("y", "message('copy_code')", "Code", tooltip="Copy a code block", id="answer.code"),
+        Binding(
+            "i", "message('show_given')", "Memories", tooltip="The memories that it was given", id="answer.memories"
+        ),
         Binding("t", "thinking", "Thinking", tooltip="Show or hide its thinking", id="answer.thinking"),
     ]
 

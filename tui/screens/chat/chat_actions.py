@@ -5,19 +5,32 @@ from typing import Any
 from core.base.errors import HeedfulError
 from core.base.files import typed_path
 from core.base.model_options import OPTIONS, parse_options, spell_options
-from core.base.text import counted
+from core.base.text import counted, one_line
 from core.chat import attachments, moving
 from core.exchange import transcript
 from core.jobs.worker import Worker
+from core.manage import coming_up
 from core.store import advisors, queue, worlds
 from core.store.chats import chats
 from core.store.chats.conversation import converse
 from core.store.chats.model import Chat
 from core.store.memories import cards
 from core.store.memories.model import Pane
+from tui import phrases
+from tui.editor import edit_outside
+from tui.screens.about_you import guide
+from tui.screens.advisors import AdvisorsScreen
 from tui.screens.chat.message_actions import MessageActions
-from tui.screens.dialogs import Accept, Choice, Dialog, Editor, Prompt, confirm
+from tui.screens.chats import ChatsScreen
+from tui.screens.context import ContextScreen
+from tui.screens.dialogs import Accept, Choice, Dialog, Editor, Menu, Prompt, confirm, row
+from tui.screens.learning import LearningScreen
+from tui.screens.models import ModelsScreen
+from tui.screens.scope_picker import WorldMenu
+from tui.screens.settings import SettingsScreen
 from tui.screens.worlds import exchange
+from tui.screens.worlds.card_screen import CardScreen
+from tui.screens.worlds.screen import WorldsScreen
 from tui.tasks import current_app, task
 
 
@@ -38,30 +51,35 @@ class ChatActions(MessageActions):
         self.new_chat(scenario=True)
 
     def show_chats(self, search: str = "") -> None:
-        from tui.screens.chats import ChatsScreen
 
         current_app().push_screen(ChatsScreen(search))
 
     def show_worlds(self) -> None:
-        from tui.screens.worlds.screen import WorldsScreen
 
         current_app().push_screen(WorldsScreen(self.conversation.chat.world_ids[0]))
 
     def show_context(self) -> None:
-        from tui.screens.context import ContextScreen
 
         current_app().push_screen(
             ContextScreen(self.conversation, self.screen.composer.unsent.whole, self.screen.composer.held.files)
         )
 
+    @task
+    async def show_agenda(self) -> None:
+        found = coming_up.agenda(self.home.settings, coming_up.NEAR.days)
+        if not found:
+            current_app().tell(f"Nothing in Memory is due in the next {coming_up.NEAR.days} days.")
+        elif id := await Menu(
+            "Agenda", [(row(one_line(card.text, 46), phrases.when_and_where(card)), card.id) for card in found]
+        ).ask():
+            current_app().push_screen(CardScreen(id))
+
     def show_learning(self) -> None:
-        from tui.screens.learning import LearningScreen
 
         current_app().push_screen(LearningScreen())
 
     @task
     async def show_settings(self) -> None:
-        from tui.screens.settings import SettingsScreen
 
         await SettingsScreen().ask()
         self.screen.show_chat()
@@ -69,8 +87,6 @@ class ChatActions(MessageActions):
 
     @task
     async def guide_about_you(self) -> None:
-        from tui.screens.about_you import guide
-        from tui.screens.worlds.screen import WorldsScreen
 
         if not cards.count([worlds.ABOUT_YOU], Pane.MEMORY):
             await guide()
@@ -79,7 +95,6 @@ class ChatActions(MessageActions):
 
     @task
     async def choose_advisor(self, name: str = "") -> None:
-        from tui.screens.advisors import AdvisorsScreen
 
         if advisor := advisors.find(name) if name else await AdvisorsScreen(self.conversation.chat.advisor_id).ask():
             await self._change(advisor_id=advisor.id or None, model=advisor.model or self.conversation.chat.model)
@@ -117,7 +132,6 @@ class ChatActions(MessageActions):
 
     @task
     async def choose_world(self, name: str = "") -> None:
-        from tui.screens.scope_picker import WorldMenu
 
         chosen = worlds.find_open([name]) if name else await WorldMenu(self.conversation).ask()
         chat = self.conversation.chat
@@ -136,7 +150,6 @@ class ChatActions(MessageActions):
 
     @task
     async def choose_model(self, name: str = "") -> None:
-        from tui.screens.models import ModelsScreen
 
         if name := name or await ModelsScreen().ask() or "":
             await self.use_model(name)
@@ -161,7 +174,6 @@ class ChatActions(MessageActions):
 
     @task
     async def open_editor(self) -> None:
-        from tui.editor import edit_outside
 
         self.screen.composer.put(edit_outside(current_app(), self.screen.composer.text))
 

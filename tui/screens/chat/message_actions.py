@@ -13,10 +13,11 @@ from core.memory import styles
 from core.store.chats.conversation import Conversation
 from core.store.chats.model import Message, Unsent
 from core.store.memories import cards
-from learners.text.styles import KINDS
+from learners.text.styles import STYLES
 from tui import phrases
 from tui.markdown import code_blocks
-from tui.screens.dialogs import Editor, Menu, row
+from tui.screens.dialogs import Editor, Menu, confirm, row
+from tui.screens.worlds.card_screen import CardScreen
 from tui.tasks import current_app, task
 from tui.widgets.text_box import LONGEST_PASTE
 
@@ -34,9 +35,9 @@ class MessageActions:
     def conversation(self) -> Conversation:
         return self.screen.conversation
 
-    def _with_last(self, role: str, deed: Callable[[Message], None]) -> None:
+    def _with_last(self, role: str, act: Callable[[Message], None]) -> None:
         if message := self.conversation.last(role):
-            deed(message)
+            act(message)
         else:
             current_app().tell("There is no such message in this chat yet.")
 
@@ -77,6 +78,14 @@ class MessageActions:
             if not await self.screen.runner.run(resend, rewinds=True):
                 self.screen.composer.put_back(Unsent(text))
 
+    @task
+    async def delete_message(self, message: Message) -> None:
+        if await confirm("Delete this message?", "What was remembered from it, or leaned on it, is undone.", "Delete"):
+            await self.screen.runner.stop()
+            await self.home.call(turn.delete, self.home, self.conversation, message.id)
+            await self.screen.reload()
+            self.screen.composer.focus()
+
     def fork(self) -> None:
         self._with_last("", self.fork_at)
 
@@ -106,14 +115,13 @@ class MessageActions:
 
     @task
     async def mark(self, message: Message) -> None:
-        rows = [(row(styles.label(kind), styles.NAMES.get(kind, "language, units, spelling")), kind) for kind in KINDS]
+        rows = [(row(styles.label(kind), styles.NAMES.get(kind, "language, units, spelling")), kind) for kind in STYLES]
         if kind := await Menu("What were you asking for?", rows).ask():
             await self.home.call(corrections.mark, self.home, self.conversation, message.id, kind)
             await self.screen.refresh_notes()
 
     @task
     async def show_given(self, message: Message) -> None:
-        from tui.screens.worlds.card_screen import CardScreen
 
         given = [] if self.conversation.chat.temporary else cards.given_to(message.id)
         if not given:

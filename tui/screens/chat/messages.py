@@ -10,16 +10,17 @@ from tui.tasks import current_app
 
 _SHOWN_CHARACTERS = 3000
 SHARED_BINDINGS = [
-    Binding("c", "deed('copy')", "Copy", id="message.copy"),
-    Binding("f", "deed('fork_at')", "Fork", tooltip="Fork the chat from here", id="message.fork"),
-    Binding("m", "deed('remember_message')", "Remember", tooltip="Make a memory of it", id="message.remember"),
+    Binding("c", "message('copy')", "Copy", id="message.copy"),
+    Binding("f", "message('fork_at')", "Fork", tooltip="Fork the chat from here", id="message.fork"),
+    Binding("m", "message('remember_message')", "Remember", tooltip="Make a memory of it", id="message.remember"),
+    Binding("d", "message('delete_message')", "Delete", show=False, tooltip="Delete this message", id="message.delete"),
 ]
 
 
 class MessageView(Widget, can_focus=True):
     message: Message
 
-    def action_deed(self, name: str) -> None:
+    def action_message(self, name: str) -> None:
         if self.message.id:
             getattr(current_app().chat_screen.chat_actions, name)(self.message)
 
@@ -27,9 +28,9 @@ class MessageView(Widget, can_focus=True):
 class UserMessage(MessageView):
     HELP = "A message of yours. Editing it undoes what was remembered from it."
     BINDINGS = [
-        Binding("e", "deed('edit')", "Edit", tooltip="Edit and resend", id="message.edit"),
+        Binding("e", "message('edit')", "Edit", tooltip="Edit and resend", id="message.edit"),
         *SHARED_BINDINGS,
-        Binding("x", "deed('mark')", "Correction", tooltip="Mark as a correction", id="message.correction"),
+        Binding("x", "message('mark')", "Correction", tooltip="Mark as a correction", id="message.correction"),
     ]
 
     def __init__(self, message: Message) -> None:

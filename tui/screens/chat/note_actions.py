@@ -5,15 +5,18 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from core.base import clock
-from core.capture import questions
+from core.capture import endings, questions
 from core.capture.questions import Answer
 from core.chat import masking, offers
 from core.learning import corrections
 from core.manage import actions
 from core.store.chats.notes import Note, NoteType
 from core.store.memories import writer
-from core.store.memories.model import Card, State
+from core.store.memories.model import ENDINGS, Card, State
+from tui import phrases
 from tui.screens.dialogs import Editor
+from tui.screens.scope_picker import ScopePicker
+from tui.screens.worlds.card_screen import CardScreen
 from tui.tasks import current_app, current_home, task
 from tui.widgets.action_line import Action
 
@@ -32,6 +35,8 @@ class NoteActions:
         if note.type is NoteType.PASSAGES:
             found = offers.passages(current_home(), self.screen.conversation, note)
             return [f"{passage.text} ({clock.spell(passage.at)})" for passage in found]
+        if note.type is NoteType.AGENDA:
+            return [f"{card.text} · {phrases.when_and_where(card)}" for card in note.linked]
         return [card.text for card in note.linked] if note.type in (NoteType.RECALLED, NoteType.CHOOSE) else []
 
     def actions_for(self, note: Note) -> list[Action]:
@@ -53,12 +58,20 @@ class NoteActions:
             case NoteType.CORRECTION:
                 deny = partial(self.do, corrections.deny, home, conversation, note.message_id)
                 return [Action("Not a correction", "u", deny, "chat.undo")]
+            case NoteType.PAUSED:
+                return [
+                    Action("End it", "e", partial(self.do, offers.decline, home, conversation, note), "chat.accept")
+                ]
             case NoteType.ROUTE:
                 return offer("Move", "m", partial(self.do, offers.accept_move, home, conversation, note))
             case NoteType.PASTED:
                 return offer("File them in Review", "f", partial(self.do, offers.file_pasted, home, conversation, note))
             case NoteType.PASSAGES:
-                return offer("Add them and answer again", "a", partial(self._add_passages, note))
+                return offer("Add them and answer again", "a", partial(self._add, offers.add_passages, note))
+            case NoteType.AGENDA if note.id and offers.from_other_worlds(conversation, note):
+                return [Action("Tell the model", "a", partial(self._add, offers.add_agenda, note), "chat.accept")]
+            case NoteType.MOVED:
+                return [Action("Ask again", "a", partial(self._ask_again, note), "chat.accept")]
             case NoteType.DRAFT:
                 return offer("Write it", "w", partial(self.write_draft, note))
             case NoteType.CHOOSE:
@@ -79,21 +92,20 @@ class NoteActions:
             run = partial(self.do, questions.decide, current_home(), note.id, choice)
             return Action(label, letter, run, "" if note.closed else shortcut, quiet=note.closed)
 
-        remember = answer("Remember", "r", Answer.REMEMBER, "chat.remember")
-        both = [answer("Keep both", "b", Answer.KEEP_BOTH, "chat.accept")] if note.linked else []
+        ends = "ends" in note.data
+        remember = answer("Set aside" if ends else "Remember", "r", Answer.REMEMBER, "chat.remember")
+        both = [answer("Keep both", "b", Answer.KEEP_BOTH, "chat.accept")] if note.linked and not ends else []
         return [remember] if note.closed else [remember, *both, answer("Not now", "n", Answer.NOT_NOW, "chat.not-now")]
 
     def _for_memory(self, note: Note, card: Card) -> list[Action]:
         home = current_home()
         details = [Action("Open", "o", partial(self._open, card), quiet=True)]
+        was_ended = note.data.get("ends", note.reason) in ENDINGS
+        if was_ended and (phrases.moved_on(note) or any(place.cause in ENDINGS for place in card.placements)):
+            return [Action("Undo", "u", partial(self.do, endings.take_back, note), "chat.undo"), *details]
         if card.state is State.SET_ASIDE:
-            restore = partial(self.do, actions.remember, home, card.id)
-            was_forgotten = note.reason == "forgotten"
-            return [
-                Action("Undo", "u", restore, "chat.undo") if was_forgotten else Action("Restore", "r", restore),
-                *details,
-            ]
-        if note.type in (NoteType.KNOWN, NoteType.SET_ASIDE):
+            return [Action("Restore", "r", partial(self.do, actions.remember, home, card.id)), *details]
+        if was_ended or note.type in (NoteType.KNOWN, NoteType.SET_ASIDE):
             return details
         undo = Action("Undo", "u", partial(self.do, actions.undo, home, card.id), "chat.undo")
         return [undo, Action("Where", "w", partial(self._change_worlds, card), quiet=True), *details]
@@ -113,13 +125,18 @@ class NoteActions:
         await self.screen.reload()
 
     @task
-    async def _add_passages(self, note: Note) -> None:
+    async def _add(self, add: Callable[..., None], note: Note) -> None:
         home, conversation = current_home(), self.screen.conversation
         model = await home.models.expected(conversation.chat.model)
-        await home.call(offers.add_passages, home, conversation, note, remote=model.remote)
+        await home.call(add, home, conversation, note, remote=model.remote)
         await self.screen.refresh_notes()
         if (last := conversation.last("user")) and last.id == note.message_id:
             self.screen.chat_actions.retry()
+
+    @task
+    async def _ask_again(self, note: Note) -> None:
+        await current_home().call(offers.decline, current_home(), self.screen.conversation, note)
+        self.screen.chat_actions.retry()
 
     @task
     async def write_draft(self, note: Note) -> None:
@@ -133,13 +150,11 @@ class NoteActions:
         await self.screen.refresh_notes()
 
     def _open(self, card: Card) -> None:
-        from tui.screens.worlds.card_screen import CardScreen
 
         current_app().push_screen(CardScreen(card.id))
 
     @task
     async def _change_worlds(self, card: Card) -> None:
-        from tui.screens.scope_picker import ScopePicker
 
         if scopes := await ScopePicker("Where does it belong?", card.scope_ids()).ask():
             await current_home().call(writer.change_scopes, card.id, scopes)

@@ -28,6 +28,7 @@ from tui.screens.chat.setup_line import SetupLine
 from tui.screens.chat.status_bar import StatusBar
 from tui.screens.chat.transcript import Transcript
 from tui.screens.chat.welcome import Welcome
+from tui.screens.chat.world_offer import WorldOffer
 from tui.tasks import current_app, current_home, task
 from tui.widgets.action_line import SHORTCUTS, ActionLine
 from tui.widgets.key_bar import KeyBar
@@ -52,13 +53,13 @@ _DRAFT_SECONDS = 0.7
 class ChatScreen(Screen[None]):
     AUTO_FOCUS = "Composer"
     BINDINGS = [
-        Binding("ctrl+t", "deed('new_chat')", "New chat", id="chat.new"),
-        Binding("ctrl+l", "deed('show_chats')", "Chats", id="chat.list"),
-        Binding("ctrl+o", "deed('show_worlds')", "Worlds", id="chat.worlds"),
-        Binding("f2", "deed('choose_world')", "This chat's Worlds", show=False, id="chat.world"),
-        Binding("f3", "deed('choose_model')", "Model", show=False, id="chat.model"),
-        Binding("f4", "deed('show_context')", "Context", id="chat.context"),
-        Binding("f9", "deed('open_editor')", "Write in $EDITOR", show=False, id="chat.editor"),
+        Binding("ctrl+t", "message('new_chat')", "New chat", id="chat.new"),
+        Binding("ctrl+l", "message('show_chats')", "Chats", id="chat.list"),
+        Binding("ctrl+o", "message('show_worlds')", "Worlds", id="chat.worlds"),
+        Binding("f2", "message('choose_world')", "This chat's Worlds", show=False, id="chat.world"),
+        Binding("f3", "message('choose_model')", "Model", show=False, id="chat.model"),
+        Binding("f4", "message('show_context')", "Context", id="chat.context"),
+        Binding("f9", "message('open_editor')", "Write in $EDITOR", show=False, id="chat.editor"),
         Binding("escape", "escape", "Stop the answer, or return to the composer", show=False, id="chat.stop"),
         *(Binding(key, f"shortcut('{id}')", _SHORTCUT_NAMES[id], show=False, id=id) for id, key in SHORTCUTS.items()),
     ]
@@ -74,13 +75,14 @@ class ChatScreen(Screen[None]):
         self.home: Home = current_home()
         self.heading, self.slash_menu, self.attached = Static(classes="heading"), SlashMenu(), Attached()
         self.welcome, self.transcript, self.setup = Welcome(), Transcript(self), SetupLine(self)
-        self.composer, self.status = Composer(), StatusBar(self)
+        self.composer, self.status, self.world_offer = Composer(), StatusBar(self), WorldOffer(self)
         self.slash_menu.display = self.attached.display = self.transcript.display = False
         yield from (
             self.heading,
             self.welcome,
             self.transcript,
             self.setup,
+            self.world_offer,
             self.slash_menu,
             self.attached,
             self.composer,
@@ -179,6 +181,7 @@ class ChatScreen(Screen[None]):
     def show_chat(self) -> None:
         chat, is_empty = self.conversation.chat, not self.transcript.turns
         self.welcome.display, self.transcript.display = is_empty, not is_empty
+        self.world_offer.display &= is_empty
         if is_empty:
             self.welcome.show(chat)
         self.heading.update(safe.line("" if is_empty else chat.title or "Temporary chat", safe.MUTED))
@@ -207,17 +210,21 @@ class ChatScreen(Screen[None]):
         latest = self.transcript.latest
         for turn in self.transcript.turns:
             turn.notes.aim(turn is latest)
-        self.setup.aim({"chat.accept", "chat.not-now"} - set(latest.notes.targets() if latest else ()))
+        free = {"chat.accept", "chat.not-now"} - set(latest.notes.targets() if latest else ())
+        self.world_offer.aim(free if self.world_offer.display else set())
+        self.setup.aim(free - self.world_offer.aimed)
 
     @task
     async def action_shortcut(self, id: str) -> None:
         async with self._shortcuts:  # so that a second press finds the target advanced
             latest = self.transcript.latest
-            line: ActionLine = (latest.notes.targets().get(id) if latest else None) or self.setup
+            line: ActionLine = (latest.notes.targets().get(id) if latest else None) or (
+                self.world_offer if self.world_offer.display else self.setup
+            )
             if line.display and (action := line.action_for(id)) and isinstance(work := action.run(), Worker):
                 await work.wait()
 
-    def action_deed(self, name: str) -> None:
+    def action_message(self, name: str) -> None:
         getattr(self.chat_actions, name)()
 
     @task
@@ -269,6 +276,8 @@ class ChatScreen(Screen[None]):
     async def save_draft(self) -> None:
         async with self._in_order:
             await self._save(self.composer.draft)
+        if not self.transcript.turns:
+            await self.world_offer.consider(self.composer.text)
 
     async def _save(self, draft: Unsent) -> bool:
         """False if its chat has been deleted."""

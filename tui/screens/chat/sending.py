@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from core.base.text import fold, one_line
 from core.chat import turn
-from core.learning import suggestions
+from core.learning import routing, suggestions
 from core.learning.suggestions import Suggestion
 from core.store.chats import drafts
 from core.store.chats.model import Unsent
+from core.store.worlds import World
 from tui import safe
 from tui.widgets.action_line import Action, ActionLine
 
@@ -29,6 +30,9 @@ class Sender:
             screen.composer.put_back(unsent)  # it was not stored, so it must not be lost
         elif taken := next((suggestion for suggestion in shown if fold(suggestion.text) == fold(unsent.text)), None):
             self._lesson = partial(suggestions.teach, self.home, conversation, taken, shown)
+
+    async def better_world(self, typed: str) -> World | None:
+        return await self.home.call(routing.while_typing, self.home, self.screen.conversation.chat, typed)
 
     async def offer_suggestions(self) -> None:
         screen, conversation = self.screen, self.screen.conversation

@@ -53,7 +53,8 @@ class SetupLine(ActionLine):
         home.trainer.in_background = True
         self.loaded.set()
         self._chat.suggest()
-        await self._run(partial(setup.get_encoder, home), "Memory works on words alone until then.")
+        await self._run(partial(setup.get_local_models, home), "Until then, it remembers only on request.")
+        await self._chat.refresh_notes()
         await home.call(self._load_models)
         from tui.background import Background
 

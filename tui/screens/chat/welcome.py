@@ -43,7 +43,7 @@ class Welcome(Vertical):
 
         screen, soon = current_app().chat_screen, coming_up(current_home().settings, 3)
         coming: list[Row] = [
-            (_row(card.text, f"{clock.relative(card.due)} · {phrases.where(card)}"), partial(self._open_card, card.id))
+            (_row(card.text, phrases.when_and_where(card)), partial(self._open_card, card.id))
             for card in soon.deadlines
             if card.due and card not in dict(soon.unanswered[:2])
         ]

@@ -23,8 +23,18 @@ KEYS = {
     "local_only": "o",
     "change_worlds": "w",
     "delete": "d",
+    "done": "x",
 }
-_NAMES = ["Keep, Remember or Restore", "Edit", "Set aside", "Pin", "Local only", "Change Worlds", "Delete for good"]
+_NAMES = [
+    "Keep, Remember or Restore",
+    "Edit",
+    "Set aside",
+    "Pin",
+    "Local only",
+    "Change Worlds",
+    "Delete for good",
+    "Mark a deadline done",
+]
 BINDINGS = [
     Binding(key, f"card('{action}')", name, show=False, id=f"card.{action.replace('_', '-')}")
     for (action, key), name in zip(KEYS.items(), _NAMES, strict=True)
@@ -43,7 +53,10 @@ def labels(card: Card, scope: int | None) -> dict[str, str]:
     first = {State.MEMORY: "" if card.approved else "Keep", State.REVIEW: remember, State.SET_ASIDE: "Restore"}[state]
     named = {"remember": first, "edit": "Edit", "set_aside": "" if state is State.SET_ASIDE else "Set aside"}
     if state is State.MEMORY:
+        named |= {"done": "Done" if card.kind == "deadline" else ""}
         named |= {"pin": "Unpin" if card.pinned else "Pin", "local_only": "Any model" if card.local_only else "Local"}
+        if card.kind == "deadline" and not card.pinned:  # 80 columns hold one button fewer; its key still works
+            del named["pin"]
     return {
         action: label for action, label in (named | {"change_worlds": "Worlds", "delete": "Delete"}).items() if label
     }
@@ -71,6 +84,8 @@ async def perform(action: str, ids: Sequence[int], scope: int | None) -> None:
             await Editor("Edit the memory", first.text, home.calling(actions.edit, home, first.id)).ask()
         case "set_aside":
             await each(partial(actions.set_aside, home), here)
+        case "done":
+            await each(actions.done, here)
         case "pin":
             await each(writer.set_pinned, not first.pinned)
         case "local_only":

@@ -12,6 +12,7 @@ from textual.widgets import OptionList, Static
 
 from core.base import clock
 from core.base.errors import RefusedError
+from core.learning.kept import review_order
 from core.manage import actions
 from core.store import worlds
 from core.store.memories import cards
@@ -82,8 +83,6 @@ class CardPane(Vertical):
 
     def _ids(self, limit: int | None) -> list[int]:
         if self.pane is Pane.REVIEW:
-            from core.learning.kept import review_order
-
             return cards.grouped_by_kind(review_order(self._home, [self.scope], self.search.value))[:limit]
         return cards.pane_ids([self.scope], self.pane, self.search.value, limit)
 

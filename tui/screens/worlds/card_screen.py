@@ -14,7 +14,7 @@ from core.base.errors import HeedfulError
 from core.base.text import one_line
 from core.store.chats import chats
 from core.store.memories import cards
-from core.store.memories.model import Card, History
+from core.store.memories.model import Card, History, Role
 from tui import phrases, safe
 from tui.screens.dialogs import Dialog
 from tui.screens.worlds import card_actions
@@ -80,7 +80,9 @@ def details(card: Card, history: History) -> Content:
             + safe.muted("\n")
             + safe.line(f"{e.source} · {clock.spell(e.at)}", safe.MUTED)
             for e in history.evidence[-20:]
+            if e.role is not Role.CONTEXT
         ],
+        "Takes up": [safe.line(f"“{words}”", limit=600) for words in card.refers_to],
         "Replaces" if card.state.value == "memory" else "Would replace": [
             safe.line(old.text) for old in history.replaces
         ],

@@ -31,8 +31,8 @@ async def manage(world: worlds.World) -> int | None:
     rows += [(row("New World…", mark="+"), make_world)]
     if world.id not in (worlds.GENERAL, worlds.ABOUT_YOU):
         rows += [(row(f"Delete {world.name}…", mark="×"), partial(_delete, world))]
-    deed = await Menu(world.name, rows).ask()
-    result = await deed() if deed else None
+    act = await Menu(world.name, rows).ask()
+    result = await act() if act else None
     return result.id if isinstance(result, worlds.World) else None
 
 

@@ -1,0 +1,84 @@
+"""The small models that memory runs on. Each is used from the moment that its files are there, and done without until then."""
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache, partial
+from typing import Any
+
+from core.base import paths
+from core.home import model_files
+from core.recall.index import VectorIndex
+from learners.encoders import encoder
+from learners.reading import runtime
+from learners.reading.bases import JUDGE, TAGGER, Base
+from learners.reading.judge import judge
+from learners.reading.names import is_name
+from learners.reading.pieces import Splitter
+from learners.reading.understanding import Understanding, understand
+from learners.reading.window import Said
+
+_TEXTS_KEPT = 512
+_ENOUGH_TO_TELL = 400  # characters, for the kind of a text or of a request
+
+
+class LocalModels:
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._loaded: dict[Base | None, Any] = {}
+        self._broken: dict[Base | None, object] = {}
+        self._read_alone = lru_cache(_TEXTS_KEPT)(
+            lambda tagger, text: understand(tagger, self.index.encoder, [Said(True, text)], 2)
+        )
+        self._on_words = VectorIndex(encoder.WordsOnly())
+
+    @property
+    def index(self) -> VectorIndex:
+        return self._get(None, lambda: VectorIndex(encoder.load(paths.model_folder("encoder")))) or self._on_words
+
+    def model(self, base: Base) -> runtime.Model | None:
+        found: runtime.Model | None = self._get(base, partial(runtime.load, base, paths.model_folder(base.name)))
+        return found
+
+    def _get(self, base: Base | None, load: Callable[[], Any]) -> Any:
+        with self._lock:
+            if base not in self._loaded and (stamp := model_files.stamp(base)) not in (None, self._broken.get(base)):
+                try:
+                    self._loaded[base] = load()
+                except Exception:  # the runtime has no common type for a file that it cannot load
+                    self._broken[base] = stamp
+            return self._loaded.get(base)
+
+    @property
+    def can_read(self) -> bool:
+        """Without the judge, a changed value would be kept beside the old one."""
+        return self.model(TAGGER) is not None and model_files.stamp(JUDGE) not in (None, self._broken.get(JUDGE))
+
+    def lacking(self) -> str:
+        """What does not work yet, and the way out. Empty when all is well."""
+        if self.can_read and self.index.encoder.size:
+            return ""
+        state = "damaged" if self._broken else "not downloaded yet"
+        return f"Memory's models are {state}. {MEANWHILE} Run `heedful setup --encoder-only`."
+
+    def understand(self, dialogue: Sequence[Said], most_parts: int = 12) -> Understanding:
+        tagger = self.model(TAGGER)
+        return understand(tagger, self.index.encoder, dialogue, most_parts) if tagger else Understanding()
+
+    def read(self, text: str) -> Understanding:
+        """The start of a text, with no conversation around it."""
+        tagger = self.model(TAGGER)
+        return self._read_alone(tagger, text[:_ENOUGH_TO_TELL]) if tagger else Understanding()
+
+    @cached_property
+    def _cased(self) -> Splitter:
+        return Splitter(JUDGE, paths.model_folder(JUDGE.name))
+
+    def is_name(self, word: str) -> bool:
+        return is_name(self._cased, word) if "_cased" in self.__dict__ or self.can_read else word[0].isupper()
+
+    def judge(self, memory: str, statement: str) -> dict[str, float] | None:
+        model = self.model(JUDGE)
+        return judge(model, memory, statement) if model else None
+
+
+MEANWHILE = "Until then it remembers only on request, and finds by words alone; your messages are read later."

@@ -1,0 +1,171 @@
+"""The numbers, units and dates in a text: comparing them exactly, and working out a new one."""
+
+import re
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Literal
+
+from core.memory import dates
+from learners.text.patterns import lazy
+
+_CURRENCIES = {
+    "$": "$",
+    "dollar": "$",
+    "usd": "$",
+    "buck": "$",
+    "€": "€",
+    "euro": "€",
+    "eur": "€",
+    "£": "£",
+    "pound": "£",
+    "gbp": "£",
+    "quid": "£",
+    "¥": "¥",
+    "yen": "¥",
+}
+_UNITS = {
+    **{unit: unit for unit in ("mg", "g", "ml", "minute", "hour", "day", "week", "month", "year")},
+    "kg": "kg",
+    "kilo": "kg",
+    "lb": "lb",
+    "km": "km",
+    "mile": "mile",
+    "cm": "cm",
+    "mm": "mm",
+    "inch": "inch",
+    "gb": "gb",
+    "mb": "mb",
+    "tb": "tb",
+}
+_FIGURES = r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,6})?|\d{1,15}(?:\.\d{1,6})?(?!\d)"
+NUMBER = lazy(
+    rf"(?P<sign>(?<!\w)[-−]|\bminus )?[$€£¥]?(?<![\w.])(?P<figures>{_FIGURES})(?P<scale>k\b| ?(?:million|thousand|grand)\b)?",
+    re.I,
+)
+_CLOCK = lazy(
+    r"\b(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))? ?(?P<half>[ap]m)\b|\b(?P<hours>\d\d?):(?P<minutes>\d\d)\b", re.I
+)
+_MINUTES = lazy(r"(?:(?P<half>half) an|(?P<count>\d{1,3}|[a-z]+)) ?(?:(?P<hour>h(?:ou)?rs?|h)|min(?:ute)?s?)\b", re.I)
+_NAMED = lazy(
+    rf"\b(?:(?:{dates.WEEKDAY})(?=s?\b)|(?<=\d )(?:{dates.MONTH})\b|(?!may\b(?! \d))(?:{dates.MONTH})\b)", re.I
+)
+
+
+def _amount(match: re.Match[str]) -> Decimal:
+    scale = {"": 1, "million": 10**6}.get((match["scale"] or "").strip().lower(), 1000)
+    return Decimal(match["figures"].replace(",", "")) * scale * (-1 if match["sign"] else 1)
+
+
+def _values(text: str) -> dict[str, set[object]]:
+    words = [word.removesuffix("s") for word in re.findall(r"[a-z]+|[$€£¥]", text.lower())]
+    clocks = {(int(m["hour"] or m["hours"]) % 12, int(m["minute"] or m["minutes"] or 0)) for m in _CLOCK.finditer(text)}
+    numbers: set[object] = {
+        *map(_amount, NUMBER.finditer(_CLOCK.sub("", text))),
+        *(n for clock in clocks for n in clock if n),
+    }
+    return {
+        "numbers": numbers | {dates.COUNTS[word] for word in words if word in dates.COUNTS and word[0] != "a"},
+        "days": {match[0][:3].lower() for match in _NAMED.finditer(text)},
+        "halves": {m["half"].lower() for m in _CLOCK.finditer(text) if m["half"]},
+        "currencies": {_CURRENCIES[word] for word in words if word in _CURRENCIES},
+        "units": {_UNITS[word] for word in words if word in _UNITS},
+    }
+
+
+def difference(old: str, new: str) -> Literal["none", "added", "changed"]:
+    """Whether the new text brings a value that the old one lacks, and whether that takes the place of one."""
+    days = dates.additions(old), dates.additions(new)
+    old, new = dates.unanchored(old), dates.unanchored(new)
+    if (all(days) and days[0] != days[1]) or _swaps_two_words(old, new):
+        return "changed"
+    before, after = _values(old), _values(new)
+    if any(after[sort] - before[sort] and before[sort] - after[sort] for sort in before):
+        return "changed"
+    return "added" if any(after[sort] - before[sort] for sort in ("numbers", "days")) else "none"
+
+
+def _swaps_two_words(old: str, new: str) -> bool:
+    before, after = (re.findall(r"\w+", text.casefold()) for text in (old, new))
+    moved = [n for n, (a, b) in enumerate(zip(before, after, strict=False)) if a != b]
+    if sorted(before) != sorted(after) or len(moved) != 2:
+        return False
+    return not set(before[moved[0] + 1 : moved[1]]) <= {"and", "or", "is", "are"}
+
+
+def is_a_number(words: str) -> bool:
+    return any(
+        word.isdigit() or (word in dates.COUNTS and word[0] != "a") for word in re.findall(r"\d+|[a-z]+", words.lower())
+    )
+
+
+def substituted(text: str, old: str, new: str) -> str | None:
+    """With `new` where `old` stood. A bare number keeps the old one's currency and unit."""
+    places = list(re.finditer(rf"(?<![a-z\d]){re.escape(old)}(?![a-z\d]|[.,]\d)", text, re.IGNORECASE))
+    if not places:
+        return None
+    start, end = places[-1].span()
+    numbers, given = list(NUMBER.finditer(text, start, end)), NUMBER.fullmatch(new)
+    if len(numbers) == 1 and given and new[0] not in "$€£¥":
+        keeps_scale = not given["scale"] and abs(_amount(given)) <= 10 * Decimal(numbers[0]["figures"].replace(",", ""))
+        start = numbers[0].start("sign" if numbers[0]["sign"] else "figures")
+        end = numbers[0].end("figures") if keeps_scale else numbers[0].end()
+    elif len(numbers) == 1 and NUMBER.fullmatch(text, start, end):  # the new value may bring the unit that follows too
+        start -= text[start - 1 : start] == new[0] and new[0] in "$€£¥"
+        unit = new.partition(" ")[2]
+        end += len(unit) + 1 if unit and text[end:].lower().startswith(f" {unit.lower()}") else 0
+    doubled = re.search(
+        r"\b" + re.escape(new.partition(" ")[0]) + " $", text[:start], re.IGNORECASE
+    )  # "at the" and "the Swan"
+    return text[: doubled.start() if doubled else start] + new + text[end:]
+
+
+def moved_clock(text: str, amount: str, sign: int) -> str | None:
+    clocks, by = list(_CLOCK.finditer(text)), _MINUTES.search(amount)
+    if len(clocks) != 1 or not by:
+        return None
+    clock, word = clocks[0], (by["count"] or "").lower()
+    count = 0.5 if by["half"] else int(word) if word.isdigit() else dates.COUNTS.get(word)
+    if count is None:
+        return None
+    hour = int(clock["hours"]) if clock["hours"] else int(clock["hour"]) % 12 + 12 * (clock["half"].lower() == "pm")
+    minutes = 60 * hour + int(clock["minute"] or clock["minutes"] or 0) + sign * count * (60 if by["hour"] else 1)
+    if not 0 <= minutes < 24 * 60:
+        return None
+    at = datetime.min + timedelta(minutes=minutes)  # noqa: DTZ901 - a time of day, with no date
+    shown = (
+        f"{at.hour}:{at:%M}"
+        if clock["hours"]
+        else f"{at.hour % 12 or 12}{f':{at:%M}' if at.minute else ''}{'pm' if at.hour >= 12 else 'am'}"
+    )
+    return text[: clock.start()] + shown + text[clock.end() :]
+
+
+def moved_number(text: str, amount: str, sign: int, taken: list[tuple[int, int]]) -> str | None:
+    """Only when one number can be meant. `taken` are the places of the text's dates."""
+    by = NUMBER.search(amount)
+    step = (
+        _amount(by)
+        if by
+        else next((Decimal(dates.COUNTS[w]) for w in amount.lower().split() if w in dates.COUNTS and w[0] != "a"), None)
+    )
+    numbers = [m for m in NUMBER.finditer(text) if not any(start <= m.start("figures") < end for start, end in taken)]
+    unit = re.findall(r"[a-z]{3,}", amount.lower())[-1:]
+    if len(numbers) > 1:
+        priced = [m for m in numbers if set(m[0]) & set(amount) & set("$€£¥")]
+        numbers = priced or [
+            m for m in numbers if unit and text[m.end() :].lower().lstrip().startswith(unit[0].removesuffix("s"))
+        ]
+    if step is None or len(numbers) != 1:
+        return None
+    (old,) = numbers
+    step /= 100 if re.search(r"\d ?(?:p|c|pence|cents?)\b", amount) and "." in old["figures"] else 1
+    is_share = bool(re.search(r"%|per ?cent", amount)) and not re.match(r" ?(?:%|per ?cent)", text[old.end() :])
+    period = dates.duration(amount) and unit
+    if period and not text[old.end() :].lower().lstrip(" -").startswith(unit[0].removesuffix("s")):
+        return None  # "a week" added to "3 days", or to what is no length of time at all
+    new = _amount(old) + sign * (_amount(old) * step / 100 if is_share else step)
+    scale = abs(_amount(old)) / Decimal(old["figures"].replace(",", "")) if _amount(old) else 1
+    figures = round(new / scale, 2)
+    has_cents = old["figures"][-3:-2] == "."
+    spelled = format(figures if has_cents else figures.normalize(), ",f" if "," in old["figures"] else "f")
+    return text[: old.start("sign" if old["sign"] else "figures")] + spelled + text[old.end("figures") :]

@@ -1,0 +1,1 @@
+"""Reads a conversation with the fine-tuned models."""

@@ -1,0 +1,1 @@
+"""The part of the secret guard that is trained."""

@@ -1,0 +1,94 @@
+"""The two fine-tuned models in PyTorch. Both take word vectors, since users look those up in a mapped file."""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from transformers import BertModel, DebertaV2ForSequenceClassification
+
+from learners.reading.labels import ACTS, DETAILS, LINKS, RELATIONS, REQUESTS
+from learners.reading.window import PARTS
+from learners.text.styles import STYLES
+
+FROZEN_LAYERS = 4
+TAGGER_OUTPUTS = {
+    "acts": len(ACTS),
+    "details": len(DETAILS),
+    "begins": 2,  # an act, a detail
+    "styles": 1 + len(STYLES),
+    "requests": len(REQUESTS),
+    "queries": 2 * len(LINKS) * 32,  # a link's first and last token are found by matching these two
+    "keys": 2 * len(LINKS) * 32,
+}
+_LAYERS_ALONE, _USUAL_LENGTH = 6, 10
+_REACH = 48  # tokens; further apart than this, the judge knows only that two words are far
+
+
+class Tagger(nn.Module):
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.base = BertModel.from_pretrained(
+            folder, add_pooling_layer=False, attention_probs_dropout_prob=0, attn_implementation="eager"
+        )
+        for frozen in (self.base.embeddings, *self.base.encoder.layer[:FROZEN_LAYERS]):
+            _freeze(frozen)
+        size = self.base.config.hidden_size
+        self.parts = nn.Embedding(PARTS, size)
+        nn.init.normal_(self.parts.weight, std=0.02)
+        self.heads = nn.ModuleDict({f"{name}_head": nn.Linear(size, width) for name, width in TAGGER_OUTPUTS.items()})
+
+    def forward(
+        self, words: Tensor, parts: Tensor, places: Tensor, present: Tensor | None = None
+    ) -> tuple[Tensor, ...]:
+        """The lower layers read each message alone, so a long answer cannot blur a short reply. In the upper ones the
+        messages meet, and a long one weighs no more than a short one."""
+        message = (places == 0).long().cumsum(1)
+        is_same = (message[:, :, None] == message[:, None, :]).float()
+        alone = (is_same - 1) * 1e4
+        together = (is_same - 1) * (is_same.sum(1, keepdim=True) / _USUAL_LENGTH).clamp(min=1).log()
+        if present is not None:
+            together = together + alone * ~present[:, None, :]
+        states = self.base.embeddings(inputs_embeds=words, token_type_ids=torch.zeros_like(parts), position_ids=places)
+        for number, layer in enumerate(self.base.encoder.layer):
+            # Who said each word enters above the frozen layers, which then need no gradients.
+            states = states + self.parts(parts) if number == FROZEN_LAYERS else states
+            states = layer(states, (alone if number < _LAYERS_ALONE else together)[:, None])
+        return tuple(head(states) for head in self.heads.values())
+
+
+class Judge(nn.Module):
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.base = DebertaV2ForSequenceClassification.from_pretrained(folder, attention_probs_dropout_prob=0)
+        encoder = self.base.deberta.encoder
+        for frozen in (self.base.deberta.embeddings, encoder.rel_embeddings, encoder.LayerNorm):
+            _freeze(frozen)
+        for number, layer in enumerate(encoder.layer):
+            # All 512 relative positions would cost more than a short pair's own words.
+            layer.attention.self.pos_ebd_size, layer.attention.self.position_buckets = _REACH, -1
+            if number < FROZEN_LAYERS:
+                _freeze(layer)
+        self.head = nn.Linear(self.base.config.hidden_size, len(RELATIONS))
+        inferences = [self.base.config.label2id[name] for name in ("neutral", "entailment", *["contradiction"] * 2)]
+        self.head.load_state_dict(
+            {name: value[inferences] for name, value in self.base.classifier.state_dict().items()}
+        )
+
+    def forward(self, words: Tensor, present: Tensor | None = None) -> Tensor:
+        encoder = self.base.deberta.encoder
+        mask = encoder.get_attention_mask(torch.ones_like(words[..., 0]).long() if present is None else present.long())
+        places = torch.arange(words.shape[1])
+        apart = (places[:, None] - places[None, :])[None]
+        positions = encoder.get_rel_embedding()[encoder.position_buckets - _REACH : encoder.position_buckets + _REACH]
+        states = self.base.deberta.embeddings.LayerNorm(words)
+        for layer in encoder.layer:
+            states = layer(states, mask, relative_pos=apart, rel_embeddings=positions)[0]
+        logits: Tensor = self.head(self.base.pooler(states))
+        return logits
+
+
+def _freeze(module: nn.Module) -> None:
+    module.requires_grad_(False)
+    for part in module.modules():
+        if isinstance(part, nn.Dropout):
+            part.p = 0

@@ -1,0 +1,93 @@
+"""The rounds of training. Each starts from the weights of the round before it of the same model."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from learners.reading import bases
+from learners.reading.pieces import Splitter
+from learners.training import judge_examples, loop
+from learners.training.losses import judge_loss, tagger_loss
+from learners.training.networks import Judge, Tagger
+from learners.training.tagger_examples import Examples
+
+
+@dataclass(frozen=True)
+class Round:
+    base: bases.Base
+    rates: tuple[float, float]
+    shares: dict[str, float]  # of each folder of examples
+
+
+ROUNDS = {
+    "tagger-1": Round(
+        bases.TAGGER,
+        (2e-4, 1.6e-4),
+        {"conversations": 1, "capture": 0.55, "corrections": 0.5, "requests": 0.6, "secrets": 0.3},
+    ),
+    "judge-1": Round(bases.JUDGE, (1e-4, 6e-5), {}),
+    "tagger-2": Round(
+        bases.TAGGER,
+        (1.8e-4, 1e-4),
+        {"conversations": 1, "capture": 0.15, "corrections": 0.15, "requests": 0.5, "secrets": 0.12, "standing": 1},
+    ),
+    "tagger-3": Round(
+        bases.TAGGER,
+        (1.7e-4, 1.1e-4),
+        {"conversations": 1, "capture": 0.25, "corrections": 0.2, "requests": 0.4, "secrets": 0.1, "standing": 1},
+    ),
+    "tagger-4": Round(
+        bases.TAGGER,
+        (1.5e-4, 9e-5),
+        {"conversations": 1, "capture": 0.3, "corrections": 0.2, "requests": 0.4, "secrets": 0.1, "standing": 0.7},
+    ),
+    "tagger-5": Round(
+        bases.TAGGER,
+        (9e-5, 0),
+        {"conversations": 1, "capture": 0.4, "corrections": 0.6, "requests": 1, "secrets": 0.12, "standing": 1},
+    ),
+    "tagger-6": Round(
+        bases.TAGGER,
+        (7e-5, 0),
+        {
+            "conversations": 0.4,
+            "conversations/details": 5,
+            "capture": 0.6,
+            "corrections": 0.36,
+            "requests": 1.5,
+            "secrets": 0.05,
+            "standing": 1,
+        },
+    ),
+    "judge-2": Round(bases.JUDGE, (7e-5, 0), {}),
+}
+
+
+def checkpoint_of(name: str, folder: Path) -> Path:
+    return folder / f"{name}.pt"
+
+
+def train(name: str, folder: Path) -> None:
+    plan, seed = ROUNDS[name], list(ROUNDS).index(name)
+    torch.manual_seed(seed)
+    base_folder = folder / plan.base.name
+    splitter = Splitter(plan.base, base_folder)
+    model = Tagger(base_folder) if plan.base is bases.TAGGER else Judge(base_folder)
+    if before := [other for other in list(ROUNDS)[:seed] if ROUNDS[other].base is plan.base]:
+        loop.load(model, checkpoint_of(before[-1], folder))
+    if isinstance(model, Judge):
+        pairs = [(splitter.pair(old, new), relations) for relations, old, new in judge_examples.varied(seed)]
+        loop.fit(
+            model,
+            judge_loss,
+            loop.batches(pairs, lambda pair: len(pair[0]), seed),
+            plan.rates,
+            checkpoint_of(name, folder),
+        )
+        return
+    source = Examples(splitter, seed)
+    examples = [each for folder, share in plan.shares.items() for each in source.of(folder, share)]
+    print(f"{name}: {len(examples)} examples, {sum(len(each.window.ids) for each in examples)} tokens", flush=True)
+    steps = loop.batches(examples, lambda each: len(each.window.ids), seed)
+    loop.fit(model, tagger_loss, steps, plan.rates, checkpoint_of(name, folder))
