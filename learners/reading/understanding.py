@@ -128,10 +128,9 @@ def _take(found: Understanding, act: Act, tags: Tags, dialogue: Sequence[Said], 
 
 
 def _is_a_question(span: Span, message: str) -> bool:
-    """A whole sentence, up to its question mark, can share every word with a memory and still state nothing."""
-    return message.startswith(("?", "？"), span.end) and (
-        message[: span.start].rstrip()[-1:] in ("", ".", "!", "?") or " " not in span.of(message)
-    )
+    """A whole sentence or a lone word, up to its question mark, can match a memory and still state nothing."""
+    opens = message[: span.start].rstrip()[-1:] in ("", ".", "!", "?")
+    return message.startswith(("?", "？"), span.end) and (opens or " " not in span.of(message))
 
 
 def _remark(act: Act) -> Remark:
