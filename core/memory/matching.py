@@ -46,6 +46,9 @@ def rival(card: Card, relation: Relation = Relation.REPLACES, *, sure: bool = Tr
 
 def compare(home: Home, memory: str, statement: str) -> tuple[Relation, float]:
     """The judge's word and how sure it is, held to exact guards for numbers, signs, units and roles."""
+    old, new = set(keywords.words(memory)), set(keywords.words(statement))
+    if min(len(old), len(new)) == 1 and old.isdisjoint(new):  # the judge takes any two bare words for related
+        return Relation.BOTH, 0
     # The judge knows only the Latin script.
     is_judged = all(is_latin(side) and len(side.split()) <= _MAX_WORDS for side in (memory, statement))
     chances = home.local.judge(unanchored(memory), unanchored(statement)) if is_judged else None

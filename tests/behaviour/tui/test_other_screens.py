@@ -47,7 +47,7 @@ async def test_a_card_opens_to_its_evidence_and_its_message_by_mouse_too(cli):
         await ui.press("ctrl+o")
         await ui.click(LAUNCH)
         await ui.see("Evidence", "Chat 1 in General", "Remembered in General")
-        await ui.click("Pin")
+        await ui.press("p")  # a deadline has Done in place of that button
         await ui.see("Pinned")
         await ui.click("Set aside")
         await ui.see("Restore")
