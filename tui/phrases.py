@@ -1,18 +1,22 @@
 """How notes and memories are put into words, the same in the app and on the command line."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from core.base import clock
 from core.base.errors import NoModelError
 from core.base.text import counted, one_line
+from core.store.chats.model import Called, Cited
 from core.store.chats.notes import Note, NoteType
 from core.store.memories.model import Card, Cause, State
 
 if TYPE_CHECKING:
     from core.exchange.importing import Tally
+    from core.store.library import Holdings, Source
 
 DELETION_LEAVES = "The chat that it came from, backups, and anything already sent to a model are separate."
+LOCAL_ONLY_CALL = "This chat holds Local only text, so every outside call is asked about."
 _SHOWN = 300
 _ORIGINS = {
     "said": "You said it",
@@ -86,6 +90,35 @@ def imported(tally: "Tally") -> str:
     skipped = f" Skipped {tally.skipped:,} that were blank or could not be read." if tally.skipped else ""
     waiting = " Any that need your approval wait in Review." if tally.memories else ""
     return f"Imported {counted(tally.chats, 'chat')} and {counted(tally.memories, 'memory', 'memories')}.{waiting}{skipped}"
+
+
+def holdings(source: "Source", held: "Holdings") -> str:
+    share = 1 - held.without_vectors / max(held.passages, 1)
+    parts = [
+        counted(held.files, "file"),
+        f"{len(held.skipped):,} skipped" if held.skipped else "",
+        f"{share:.0%} indexed by meaning" if held.without_vectors else "",
+        "local only" if source.local_only else "",
+        source.problem,
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def cited(sources: Sequence[Cited]) -> str:
+    places: dict[str, dict[str, None]] = {}
+    for each in sources:
+        places.setdefault(each["source"], {})[each["place"]] = None
+    return "; ".join(f"{name} ({', '.join(found)})" for name, found in places.items())
+
+
+def called(call: Called, *, running: bool = False) -> str:
+    verb = {
+        "done": "Called",
+        "failed": "Could not call",
+        "refused": "Did not call",
+        "stopped": "Calling" if running else "Stopped",
+    }
+    return f"{verb[call['status']]} {call['tool']} {one_line(call['arguments'], 60)}"
 
 
 def moved_on(note: Note) -> bool:

@@ -1,6 +1,5 @@
 """Reading files as people save them, and writing them so that a crash leaves the old or the new."""
 
-import codecs
 import fcntl
 import os
 import tempfile
@@ -10,32 +9,32 @@ from pathlib import Path
 
 from core.base.errors import HeedfulError
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Short texts are guessed far better among these than among every code page there has been.
+_ENCODINGS = [
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",
+    "cp1251",
+    "cp932",
+    "gb18030",
+    "cp949",
+]
 
 
-def guess_encoding(head: bytes, *, whole: bool = True) -> str:
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    sample = head[:400]
-    for start, encoding in ((1, "utf-16-le"), (0, "utf-16-be")):
-        if sample[start::2].count(0) > len(sample) // 4 and not sample[1 - start :: 2].count(0):
-            return encoding
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(head, final=whole)
-    except UnicodeDecodeError:
-        return "cp1252"
-    return "utf-8"
+def encoding_of(data: bytes) -> str:
+    from chardet import detect  # its tables take a sixth of a second to load
+
+    return (
+        detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)["encoding"] or "utf-8"
+    )
 
 
 def decode(data: bytes) -> str:
-    return data.decode(guess_encoding(data), errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    return data.decode(encoding_of(data), errors="replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def typed_path(typed: str) -> Path:

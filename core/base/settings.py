@@ -26,6 +26,7 @@ SETTINGS = {
     "cloud-memory": Setting("on", "Send memory to cloud models", SWITCH),
     "tool-suggestions": Setting("off", "Let AI tools file suggestions", SWITCH),
     "tool-personal": Setting("off", "Let AI tools read About you", SWITCH),
+    "tool-chats": Setting("off", "Let AI tools search chats", SWITCH),
     "personal": Setting("off", "About you", (*SWITCH, "paused")),
     "model": Setting("", "Model"),
     "context-window": Setting("4096", "Context window, in tokens", bounds=(512, 2_000_000)),
@@ -132,7 +133,11 @@ class Settings:
             write_atomically(self.path, tomlkit.dumps(document))
 
     def _text(self) -> str:
-        return decode(self.path.read_bytes()) if self.path.exists() else ""
+        data = self.path.read_bytes() if self.path.exists() else b""
+        is_plain = (
+            data.isascii() and b"\0" not in data and b"\r" not in data
+        )  # the first paint does without the detector
+        return data.decode() if is_plain else decode(data)
 
     def _current(self) -> dict[str, Any]:
         try:

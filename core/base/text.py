@@ -37,3 +37,7 @@ def fingerprint(text: str) -> str:
     from hashlib import blake2b  # it loads OpenSSL, which start-up does without
 
     return blake2b(fold(text).encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def unaccented(text: str) -> str:
+    return "".join(each for each in unicodedata.normalize("NFD", text) if not "\u0300" <= each <= "\u036f")

@@ -113,7 +113,7 @@ def against(home: Home, scene: Scene, statement: Statement, found: Outcome) -> t
 
 
 def _moved(text: str, amount: str, sign: int, held: list[tuple[str, int, int, date]]) -> str | None:
-    step = dates.duration(amount)
+    step = dates.amount_of_time(amount)
     if step and held:
         _, start, end, day = held[-1]
         return text[:start] + _spelled(day + step * sign, text[start:end], day) + text[end:]

@@ -1,5 +1,6 @@
 """Files facts from other people's or older text in Review, where they wait for the user."""
 
+from dataclasses import replace
 import sys
 from collections.abc import Sequence
 
@@ -14,8 +15,9 @@ from core.store.memories.reader import Reader
 LATER = "A later statement replaces it"
 
 
-def suggest(home: Home, candidate: Candidate, scopes: Sequence[int], origin: str, evidence: Evidence) -> int | None:
-    """The new card, or None if these scopes already hold it in some state."""
+def suggest(home: Home, candidate: Candidate, scopes: Sequence[int], origin: str, evidence: Evidence, *, at_once: bool = False) -> int | None:
+    """The new card, or None if these scopes already hold it in some state. `at_once` skips Review, unless that would
+    replace what the user approved, or might."""
     if cards.stored_copy(candidate.text, scopes, list(State)):
         return None
     wording = describe(home, candidate.text, evidence.at.date(), candidate.kind)
@@ -33,6 +35,8 @@ def suggest(home: Home, candidate: Candidate, scopes: Sequence[int], origin: str
         return None
     # Of two suggestions from one source, only the later reaches Review.
     for card in in_review.replaces if in_review.sure else ():
-        if card.created_at < evidence.at and origin == card.origin != "filed":
+        if card.created_at < evidence.at and origin == card.origin and (origin != "filed" or evidence.message_id):
             writer.set_aside(card.id, scopes, LATER)
-    return writer.create(draft, dict.fromkeys(scopes, State.REVIEW), [card.id for card in in_memory.replaces])
+    at_once = at_once and not in_memory.needs_approval and (in_memory.sure or not in_memory.clashes)
+    states = dict.fromkeys(scopes, State.MEMORY if at_once else State.REVIEW)
+    return writer.create(replace(draft, unasked=at_once), states, [card.id for card in in_memory.replaces])

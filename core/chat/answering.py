@@ -1,27 +1,25 @@
 """Asks the model, and keeps as much of its answer as arrives."""
 
 import asyncio
-import time
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
-from dataclasses import replace
 
 from core.base.errors import ModelError
 from core.base.text import storable
 from core.chat import consent
-from core.chat.events import Answered, Asked, Event, Failed, Streamed
-from core.context.builder import Context, build, readable
+from core.chat.calling import Rounds
+from core.chat.draft import Draft
+from core.chat.events import Answered, Asked, Event, Failed, Noticed, Streamed
+from core.context.builder import build, readable
 from core.home import Home
-from core.llm.provider import ModelFacts
+from core.llm.provider import ModelFacts, ToolCall
 from core.store.chats import notes
 from core.store.chats.conversation import Conversation
 from core.store.chats.model import Message
 from core.store.chats.notes import Note, NoteType
 from core.store.chats.passages import earlier_passages
-from core.store.database import transaction
 from core.store.memories.model import Card
-
-_SAVE_EVERY_SECONDS = 2
+from core.tools.toolbox import Toolbox, gather
 
 
 async def answer(
@@ -37,21 +35,17 @@ async def answer(
         yield question
         if not await home.call(consent.may_send, home.settings, question):
             return
-    asked = await home.call(_prepare, home, conversation, message, model)
+    toolbox = await gather(home, await home.call(readable, home, conversation, model), model)
+    asked = await home.call(_prepare, home, conversation, message, model, toolbox)
     if asked.context.problem:
         yield Failed(ModelError(asked.context.problem))
         return
     yield asked
-    draft, failure = _Draft(conversation, asked.context, former), None
+    draft, failure = Draft(conversation, asked.context, former), None
     try:
-        async with aclosing(home.models.stream(model, asked.context.messages, asked.context.options)) as chunks:
-            async for chunk in chunks:
-                if chunk.text or chunk.thinking:
-                    yield draft.extend(Streamed(storable(chunk.text), storable(chunk.thinking)))
-                if chunk.finish:
-                    draft.finish(chunk.finish, chunk.stats)
-                elif draft.is_due():
-                    await home.call(draft.save)
+        async with aclosing(_converse(home, Rounds(home, asked.context, toolbox, draft), model, draft)) as happening:
+            async for event in happening:
+                yield event
     except ModelError as error:
         draft.finish("broken")
         failure = error
@@ -61,6 +55,8 @@ async def answer(
         await asyncio.shield(home.call(draft.save))
     if failure is None and not draft.message.id:
         failure = ModelError(f"{model.name} gave an empty answer. Try again, or choose another model.")
+    elif failure is None and not draft.message.text.strip() and draft.message.status == "done":
+        failure = ModelError(f"{model.name} stopped before it came to an answer. Try again, or choose another model.")
     if failure:
         shown = () if draft.message.id else await home.call(_matching, home, conversation, message)
         yield Failed(failure, draft.message if draft.message.id else None, shown)
@@ -68,8 +64,32 @@ async def answer(
         yield Answered(draft.message)
 
 
-def _prepare(home: Home, conversation: Conversation, message: Message, model: ModelFacts) -> Asked:
-    context = build(home, conversation, message, model)
+async def _converse(home: Home, rounds: Rounds, model: ModelFacts, draft: Draft) -> AsyncGenerator[Event, None]:
+    """Until the model answers without calling a tool."""
+    while True:
+        options, began, calls = rounds.options, len(draft.message.text), list[ToolCall]()
+        async with aclosing(home.models.stream(model, rounds.messages, options)) as chunks:
+            async for chunk in chunks:
+                calls += chunk.calls if "tools" in options else ()
+                if chunk.notice:
+                    yield Noticed(chunk.notice)
+                if chunk.text or chunk.thinking or chunk.was_thinking:
+                    yield draft.extend(Streamed(storable(chunk.text), storable(chunk.thinking), chunk.was_thinking))
+                if chunk.finish and not calls:
+                    draft.finish(chunk.finish, chunk.stats)
+                elif draft.is_due():
+                    await home.call(draft.save)
+        if not calls:
+            return
+        if said := draft.message.text[began:]:
+            yield draft.extend(Streamed("\n\n"))
+        async with aclosing(rounds.carry_out(said, calls)) as happening:
+            async for event in happening:
+                yield event
+
+
+def _prepare(home: Home, conversation: Conversation, message: Message, model: ModelFacts, toolbox: Toolbox) -> Asked:
+    context = build(home, conversation, message, model, toolbox)
     if not context.wants_earlier or conversation.chat.temporary or message.attachments:
         return Asked(context)
     passages = earlier_passages(
@@ -88,36 +108,3 @@ def _prepare(home: Home, conversation: Conversation, message: Message, model: Mo
 def _matching(home: Home, conversation: Conversation, message: Message) -> tuple[Card, ...]:
     context = build(home, conversation, message, ModelFacts("", window=1_000_000))
     return tuple(pick.card for pick in context.memories if pick.relevant and not pick.standing)
-
-
-class _Draft:
-    def __init__(self, conversation: Conversation, context: Context, former: Sequence[int]) -> None:
-        self._conversation, self._context, self._former = conversation, context, former
-        stats = {"context": context.tokens, "window": context.model.window}
-        self.message = Message("assistant", "", model=context.model.name, status="partial", stats=stats)
-        self._saved_at = self._started_at = 0.0
-
-    def extend(self, piece: Streamed) -> Streamed:
-        self._started_at = self._started_at or time.monotonic()
-        self.message = replace(
-            self.message, text=self.message.text + piece.text, thinking=self.message.thinking + piece.thinking
-        )
-        return piece
-
-    def finish(self, status: str, stats: dict[str, float] | None = None) -> None:
-        seconds = {"seconds": round(time.monotonic() - self._started_at, 3)} if self._started_at else {}
-        self.message = replace(self.message, status=status, stats=self.message.stats | seconds | (stats or {}))
-
-    def is_due(self) -> bool:
-        return bool(self._started_at) and time.monotonic() - max(self._saved_at, self._started_at) > _SAVE_EVERY_SECONDS
-
-    def save(self) -> None:
-        self._saved_at = time.monotonic()
-        if self.message.id:
-            self._conversation.save(self.message)
-        elif self.message.text or self.message.thinking:
-            with transaction():
-                self._conversation.remove(self._former)
-                id = self._conversation.add(self.message).id
-                self._conversation.record_usage(id, [pick.card.id for pick in self._context.memories])
-            self.message = replace(self.message, id=id)

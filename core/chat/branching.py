@@ -54,6 +54,8 @@ def fork(conversation: Conversation, up_to: int | None = None, title: str = "") 
         copies = twin.add_all([replace(message, copied=True) for message in said])
         noted = notes.of_messages(message.id for message in said) if chat.id else {}
         for message, copy in zip(said, copies, strict=True):  # a game or an opt-out holds in the fork too
+            if chat.id:
+                messages.pass_on_links(message.id, copy)
             notes.store(
                 copy, [note for note in noted.get(message.id, []) if note.type in _SWITCHES and not note.closed]
             )

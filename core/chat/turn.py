@@ -13,7 +13,7 @@ from core.capture.commands import is_slash_command
 from core.capture.observer import observe
 from core.chat.answering import answer
 from core.chat.events import Event, Heard
-from core.context.builder import Context, build
+from core.context.builder import Context, build, readable
 from core.home import Home
 from core.home.trainer import LEARNERS
 from core.learning import corrections, routing
@@ -28,6 +28,7 @@ from core.store.chats.notes import Note, NoteType
 from core.store.database import scrub
 from core.store.memories import writer
 from core.store.memories.reader import reader_for
+from core.tools.toolbox import Toolbox, gather
 
 _AGENDA_SHOWN = 12
 EDITED, DELETED = "Its message was edited", "Its message was deleted"
@@ -96,15 +97,23 @@ def prompt(conversation: Conversation, text: str) -> Heard:
     return Heard(conversation.add(Message("user", text, copied=True)), ())
 
 
-def preview(home: Home, conversation: Conversation, said: Said, model: ModelFacts) -> Context:
+async def look_ahead(home: Home, conversation: Conversation, said: Said, model: ModelFacts) -> Context:
+    """A preview with the model's tools, whose servers it starts."""
+    toolbox = await gather(home, await home.call(readable, home, conversation, model), model)
+    return await home.call(preview, home, conversation, said, model, toolbox)
+
+
+def preview(
+    home: Home, conversation: Conversation, said: Said, model: ModelFacts, toolbox: Toolbox | None = None
+) -> Context:
     """What sending this would send. The turn is rehearsed, since what it says may itself replace a memory."""
     rehearsal = conversation.copy()
     if not said.text.strip():
         last = rehearsal.last()
-        return build(home, rehearsal, Message("user", "", last.id + 1 if last else 0), model)
+        return build(home, rehearsal, Message("user", "", last.id + 1 if last else 0), model, toolbox)
     _check(said.text)
     with home.change(rehearsal=True):
-        return build(home, rehearsal, _hear(home, rehearsal, said).message, model)
+        return build(home, rehearsal, _hear(home, rehearsal, said).message, model, toolbox)
 
 
 async def take(home: Home, conversation: Conversation, hear: Callable[[], Heard]) -> AsyncGenerator[Event, None]:
@@ -170,6 +179,8 @@ def _agenda(home: Home, conversation: Conversation, message: Message) -> list[No
 
 def _leave_for_quiet_time(conversation: Conversation, message: Message) -> None:
     chat = conversation.chat
+    if chat.id is not None:
+        queue.add("vectors")
     if chat.contributes and chat.id is not None:
         queue.add("summary", chat.id)
         if chat.advisor_id:

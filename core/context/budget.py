@@ -11,7 +11,7 @@ from core.store.chats.conversation import Entry
 
 FRAME = 40  # the headings around memory
 # What changes with each turn is read afresh each time, which on a laptop takes about a second for this much.
-CHARACTERS = 1400
+CHARACTERS = 1480
 _REPEATED = 3
 _LISTED_AS_LEFT_OUT = 10
 

@@ -42,6 +42,7 @@ def take_in(home: Home, header: Row, first: Any, rest: Iterator[Any]) -> tuple[i
             for card in [] if intake.was_empty else cards.many(intake.ids["memory"].values()):
                 link_rivals(home, card)
             queue.add("backlog")
+            queue.add("vectors")
     except (KeyError, TypeError, ValueError, AttributeError, *export_rows.REFUSALS) as error:
         raise HeedfulError(
             f"That export is damaged ({type(error).__name__}), so nothing was imported. Export it again."

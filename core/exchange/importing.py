@@ -1,5 +1,6 @@
 """Imports a path, in small durable steps. Stopping anywhere is safe, and importing again takes up the rest."""
 
+from core.agents import sessions, transcripts
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,6 +31,7 @@ class Tally:
     memories: int = 0
     skipped: int = 0
     problems: list[str] = field(default_factory=list)
+    unbound: list[str] = field(default_factory=list)  # the folders of agents' sessions that have no World
 
 
 class Import:
@@ -38,6 +40,51 @@ class Import:
         self._recognised = False
 
     def steps(self) -> Generator[Progress, None, None]:
+        yield from self._read_sessions()
+        if not self._recognised:
+            yield from self._read_files()
+        if not self._recognised:
+            cause = (
+                self.tally.problems[0]
+                if self.tally.problems
+                else f"{self.path.name} holds nothing that Heedful can import."
+            )
+            raise HeedfulError(
+                f"{cause} It reads ChatGPT and Claude exports, Claude Code and Codex sessions, Markdown memories, lists of facts, and its own exports."
+            )
+
+    def bindable(self) -> list[str]:
+        return [folder for folder in self.tally.unbound if folder and Path(folder).is_dir()]
+
+    def again_with_worlds_for(self, folders: list[str]) -> Generator[Progress, None, None]:
+        for folder in sorted(folders):
+            if not worlds.bound_to(Path(folder)):
+                sessions.make_world(folder)
+        self.tally.skipped, self.tally.unbound = 0, []
+        yield from self._read_sessions()
+
+    def _read_sessions(self) -> Iterator[Progress]:
+        files = sorted(self.path.rglob("*.jsonl")) if self.path.is_dir() else [self.path] * (self.path.suffix == ".jsonl")
+        files = sorted((file for file in files if file.is_file()), key=lambda file: file.stat().st_mtime)  # an original before its fork
+        for done, file in enumerate(files):
+            for _ in self._guarded(self._read_session(file), len(files) == 1):
+                yield Progress("Importing sessions", done, len(files))
+
+    def _read_session(self, file: Path) -> Iterator[int]:
+        if (transcript := transcripts.opened(file)) is None:
+            return
+        self._recognised = True
+        world = sessions.world_of(transcript)
+        if world_id := world.id if world else self.world_id:
+            for is_new in sessions.take_in(transcript, world_id):
+                self.tally.chats += is_new
+                yield 0
+            self.tally.skipped += transcript.unknown
+        elif transcript.is_the_users:
+            self.tally.skipped += 1
+            self.tally.unbound += [] if transcript.folder in self.tally.unbound else [transcript.folder]
+
+    def _read_files(self) -> Iterator[Progress]:
         with sources.opened(self.path) as found:
             alone = self.path.is_file() and [source.name for source in found] == [self.path.name]
             as_json = [source for source in found if _is_json(source)]
@@ -46,19 +93,13 @@ class Import:
                 for position in self._guarded(self._read_json(source), len(found) == 1):
                     yield Progress("Importing chats", done + position, total)
                 done += source.size
-            # An export's folder also holds the files that were uploaded to its chats, which are not memories.
-            for source in [] if self._recognised else [source for source in found if source not in as_json]:
+            is_an_export = self._recognised
+            for source in (source for source in found if source not in as_json):
+                if is_an_export and formats.is_an_upload(source.name):
+                    self.tally.skipped += 1
+                    continue
                 for _ in self._guarded(self._read_text(source, alone), len(found) == 1):
                     yield Progress("Importing memories")
-        if not self._recognised:
-            cause = (
-                self.tally.problems[0]
-                if self.tally.problems
-                else f"{self.path.name} holds nothing that Heedful can import."
-            )
-            raise HeedfulError(
-                f"{cause} It reads ChatGPT and Claude exports, Markdown memories, lists of facts, and its own exports."
-            )
 
     def _guarded(self, steps: Iterator[int], is_all: bool) -> Iterator[int]:
         """One bad file among several is named and skipped."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from core.manage import topics
 from core.memory import styles
 from core.recall.summaries import summary_of
-from core.store import advisors, worlds
+from core.store import advisors, library, worlds
 from core.store.chats import notes as stored_notes
 from core.store.chats.model import Chat, Message
 from core.store.chats.notes import ABOUT_MEMORY, Note, NoteType
@@ -66,6 +66,7 @@ def world(world: worlds.World) -> Json:
         "folder",
         "system_prompt",
         "options",
+        "trust_agents",
     )
     return {name: getattr(world, name) for name in copied} | {
         "parent": worlds.get(world.parent_id).name if world.parent_id else None
@@ -108,7 +109,19 @@ def turn(chat: Chat, message: Message, notes: Sequence[Note]) -> Json:
 
 
 def chat(chat: Chat) -> Json:
-    copied = ("id", "title", "model", "personal", "use_memory", "add_memory", "scenario", "system_prompt", "options")
+    copied = (
+        "id",
+        "title",
+        "model",
+        "personal",
+        "use_memory",
+        "add_memory",
+        "scenario",
+        "system_prompt",
+        "options",
+        "pinned",
+        "agent",
+    )
     times = {"created_at": chat.created_at.isoformat(), "updated_at": chat.updated_at.isoformat()}
     return (
         {name: getattr(chat, name) for name in copied}
@@ -130,7 +143,10 @@ def chat_in_full(stored: Chat, messages: Sequence[Message]) -> Json:
 
 
 def _message(message: Message, notes: Sequence[Note]) -> Json:
-    return {name: getattr(message, name) for name in ("id", "role", "text", "thinking", "model", "status")} | {
+    return {
+        name: getattr(message, name)
+        for name in ("id", "role", "text", "thinking", "model", "status", "sources", "calls")
+    } | {
         "created_at": message.created_at.isoformat(),
         "attachments": [
             {"name": file.name, "is_image": file.is_image, "content": file.content} for file in message.attachments
@@ -144,6 +160,8 @@ def context(context: "Context") -> Json:
         "messages": context.messages,
         "memories": [memory(pick.card) | {"why": pick.why} for pick in context.memories],
         "left_out": [memory(pick.card) | {"why": pick.why} for pick in context.left_out],
+        "passages": list(map(passage, context.passages)),
+        "tools": [tool["function"]["name"] for tool in context.options.get("tools", [])],
         "lessons": list(context.lessons),
         "tokens": context.tokens,
         "parts": context.parts,
@@ -152,4 +170,22 @@ def context(context: "Context") -> Json:
         "remote": context.model.remote,
         "notices": context.notices,
         "problem": context.problem or None,
+    }
+
+
+def passage(passage: library.Passage) -> Json:
+    return {"id": passage.id or None, "text": passage.text, "source": passage.source, "place": passage.place}
+
+
+def source(source: library.Source) -> Json:
+    held = library.holdings(source.id)
+    return {
+        "path": source.path,
+        "world": worlds.get(source.scope_id).name,
+        "local_only": source.local_only,
+        "files": held.files,
+        "passages": held.passages,
+        "without_vectors": held.without_vectors,
+        "skipped": [{"name": name or source.path, "why": why} for name, why in held.skipped],
+        "problem": source.problem or None,
     }

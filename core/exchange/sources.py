@@ -16,7 +16,7 @@ import ijson
 
 from core.base import clock, limits
 from core.base.errors import HeedfulError
-from core.base.files import decode, guess_encoding
+from core.base.files import decode, encoding_of
 
 TEXT_ENDINGS = (".md", ".markdown", ".txt")
 _BLOCK = 2**16
@@ -168,9 +168,7 @@ class JsonReader:
                 raise HeedfulError(
                     f"One chat in {self.source.name} is over {limits.IMPORT_CHAT_BYTES // 2**20} MB. Remove it, and import again."
                 )
-            decoder = self._decoder or codecs.getincrementaldecoder(guess_encoding(block, whole=False))(
-                "heedful-windows"
-            )
+            decoder = self._decoder or codecs.getincrementaldecoder(encoding_of(block))("heedful-windows")
             self._decoder, text = decoder, self._held + decoder.decode(block, final=not block)
             tail = re.search(r"\\[\\\w]*$", text[-200:]) if block else None  # an escape may go on in the next block
             text, self._held = (text[: -len(tail[0])], tail[0]) if tail else (text, "")

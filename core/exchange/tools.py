@@ -10,9 +10,12 @@ from core.base.secrets import has_secret
 from core.base.text import one_line, printable
 from core.capture.candidates import Candidate
 from core.capture.suggesting import suggest
+from core.exchange import json_forms
 from core.home import Home
+from core.library import searching
 from core.recall.search import search
 from core.store import worlds
+from core.store.chats import passages
 from core.store.memories import cards, reader
 from core.store.memories.model import Card, Evidence
 from core.store.memories.reader import Reader, reader_for
@@ -75,6 +78,18 @@ def memory_index(home: Home, world: str | None) -> Json:
 def search_memory(home: Home, query: str, world: str | None, limit: int) -> Json:
     hits = search(home.index, _reader(home, [_scope(home, world).id]), query, max(0, min(limit, 100)))
     return {"memories": [_shape(card) for card in cards.many(hit.id for hit in hits)]}
+
+
+def search_library(home: Home, query: str, world: str | None, limit: int) -> Json:
+    found = searching.search(home, _reader(home, [_scope(home, world).id]), query, max(0, min(limit, 50)))
+    return {"passages": [json_forms.passage(passage) for passage in found]}
+
+
+def search_chats(home: Home, query: str, world: str | None, limit: int) -> Json:
+    if not home.settings.is_on("tool-chats"):
+        raise HeedfulError("The user has not allowed that. They can run `heedful config set tool-chats on`.")
+    found = passages.disclosable(_reader(home, [_scope(home, world).id]), query, max(0, min(limit, 50)))
+    return {"passages": [{"chat": p.chat_id, "role": p.role, "text": p.text, "at": p.at.isoformat()} for p in found]}
 
 
 def read_memory(home: Home, id: int) -> Json:

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from textwrap import indent
 
 from core.base import clock
 from core.base.files import new_file, write_atomically
@@ -16,6 +17,11 @@ def as_markdown(conversation: Conversation) -> str:
     for message in conversation.messages():
         parts += [f"## {'You' if message.role == 'user' else message.model or 'Assistant'}", message.text]
         parts += [f"Attached: {file.name}" for file in message.attachments]
+        parts += [
+            f"Called {c['tool']} with {c['arguments']} ({c['status']}):\n\n{indent(c['result'], '    ')}"
+            for c in message.calls
+        ]
+        parts += [f"Source: {each['source']}, {each['place']}" for each in message.sources]
     return "\n\n".join(parts) + "\n"
 
 

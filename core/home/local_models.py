@@ -8,10 +8,12 @@ from typing import Any
 from core.base import paths
 from core.home import model_files
 from core.recall.index import VectorIndex
+from core.store.shelves import Shelf
 from learners.encoders import encoder
 from learners.reading import runtime
-from learners.reading.bases import JUDGE, TAGGER, Base
-from learners.reading.judge import judge
+from learners.reading.bases import JUDGE, SENTENCES, TAGGER, Base
+from learners.reading.judge import judge, judge_in_any_language
+from learners.reading.multilingual import Multilingual
 from learners.reading.names import is_name
 from learners.reading.pieces import Splitter
 from learners.reading.understanding import Understanding, understand
@@ -29,14 +31,32 @@ class LocalModels:
         self._read_alone = lru_cache(_TEXTS_KEPT)(
             lambda tagger, text: understand(tagger, self.index.encoder, [Said(True, text)], 2)
         )
-        self._on_words = VectorIndex(encoder.WordsOnly())
+        self._index = VectorIndex(encoder.WordsOnly())
+        self._other_indexes: dict[Shelf, VectorIndex] = {}
 
     @property
     def index(self) -> VectorIndex:
-        return self._get(None, lambda: VectorIndex(encoder.load(paths.model_folder("encoder")))) or self._on_words
+        """On the best encoder that is there."""
+        with self._lock:
+            if not isinstance(self._index.encoder, Multilingual) and (english := self._english()):
+                if sentences := self.model(SENTENCES):
+                    self._index = VectorIndex(Multilingual(english, sentences))
+                elif english is not self._index.encoder:
+                    self._index = VectorIndex(english)
+            return self._index
+
+    def index_of(self, shelf: Shelf) -> VectorIndex:
+        found = self._other_indexes.get(shelf)
+        if found is None or found.encoder is not self.index.encoder:
+            found = self._other_indexes[shelf] = VectorIndex(self.index.encoder, shelf)
+        return found
+
+    def _english(self) -> encoder.MiniLM | None:
+        found: encoder.MiniLM | None = self._get(None, partial(encoder.load, paths.model_folder("encoder")))
+        return found
 
     def model(self, base: Base) -> runtime.Model | None:
-        found: runtime.Model | None = self._get(base, partial(runtime.load, base, paths.model_folder(base.name)))
+        found: runtime.Model | None = self._get(base, partial(runtime.load, base, paths.model_folder(base.folder)))
         return found
 
     def _get(self, base: Base | None, load: Callable[[], Any]) -> Any:
@@ -55,7 +75,7 @@ class LocalModels:
 
     def lacking(self) -> str:
         """What does not work yet, and the way out. Empty when all is well."""
-        if self.can_read and self.index.encoder.size:
+        if self.can_read and isinstance(self.index.encoder, Multilingual):
             return ""
         state = "damaged" if self._broken else "not downloaded yet"
         return f"Memory's models are {state}. {MEANWHILE} Run `heedful setup --encoder-only`."
@@ -71,14 +91,15 @@ class LocalModels:
 
     @cached_property
     def _cased(self) -> Splitter:
-        return Splitter(JUDGE, paths.model_folder(JUDGE.name))
+        return Splitter(JUDGE, paths.model_folder(JUDGE.folder))
 
     def is_name(self, word: str) -> bool:
         return is_name(self._cased, word) if "_cased" in self.__dict__ or self.can_read else word[0].isupper()
 
     def judge(self, memory: str, statement: str) -> dict[str, float] | None:
-        model = self.model(JUDGE)
-        return judge(model, memory, statement) if model else None
+        is_english = self.index.encoder.is_english(memory, statement)
+        model = self.model(JUDGE if is_english else TAGGER)
+        return (judge if is_english else judge_in_any_language)(model, memory, statement) if model else None
 
 
 MEANWHILE = "Until then it remembers only on request, and finds by words alone; your messages are read later."

@@ -1,4 +1,4 @@
-"""The files of the three small models that memory runs on, in the download cache."""
+"""The files of the small models that memory runs on, in the download cache."""
 
 import asyncio
 from collections.abc import AsyncGenerator
@@ -10,15 +10,15 @@ from core.base.files import exclusive
 from core.base.progress import Progress
 from learners.encoders import encoder
 from learners.reading.assembling import assemble
-from learners.reading.bases import JUDGE, TAGGER, Base
+from learners.reading.bases import JUDGE, SENTENCES, TAGGER, Base
 
-BASES = (TAGGER, JUDGE)
-_PURPOSES = {TAGGER: "reads your messages", JUDGE: "compares memories"}
+BASES = (TAGGER, SENTENCES, JUDGE)
+_PURPOSES = {TAGGER: "reads your messages", SENTENCES: "finds memories in any language", JUDGE: "compares memories"}
 
 
 def stamp(base: Base | None = None) -> tuple[int, ...] | None:
     """Of a base model, or else of the encoder. It changes when the files do, and is None while any is missing."""
-    folder = paths.model_folder(base.name if base else "encoder")
+    folder = paths.model_folder(base.folder if base else "encoder")
     files = (
         [base.assembled(folder), *(folder / name for name in base.checksums)]
         if base
@@ -36,9 +36,9 @@ def fetch_encoder(source: Path | None) -> AsyncGenerator[Progress, None]:
 
 
 async def fetch(base: Base, source: Path | None) -> AsyncGenerator[Progress, None]:
-    folder, before = paths.model_folder(base.name), stamp(base)
+    folder, before = paths.model_folder(base.folder), stamp(base)
     wanted = downloads.Wanted(base.repository, base.revision, base.checksums)
-    step = f"Getting the model that {_PURPOSES[base]} ({base.megabytes} MB)"
+    step = f"Getting the model that {_PURPOSES[base]}" + (f" ({base.megabytes} MB)" if base.megabytes else "")
     async with aclosing(downloads.fetch_checked(wanted, folder, step, source)) as steps:
         async for progress in steps:
             yield progress

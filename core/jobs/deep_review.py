@@ -1,11 +1,11 @@
 """Reads a World's chats, or documents, and files what it finds in Review. What it reads can do nothing else."""
 
-import re
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from core.base import limits
 from core.base.activity import GaveWayError, pause_in_typing, unless_active
 from core.base.errors import HeedfulError, ModelError, RefusedError
 from core.base.progress import Progress
@@ -18,6 +18,7 @@ from core.home import Home
 from core.jobs import documents
 from core.jobs.documents import Passage
 from core.jobs.proposals import Proposal, Proposer
+from core.library.walking import Found, files_at
 from core.memory.matching import meet
 from core.memory.wording import describe
 from core.recall import summaries
@@ -33,7 +34,6 @@ from core.store.memories.reader import Reader
 _WORTH_FILING = 0.3  # lower than in a chat: the user asked, and it only goes to Review
 _WITH_A_MODELS_WORD = 0.1
 _MOST_PARTS = 120
-_FIRST_PERSON = re.compile(r"\b(?:I|my|me)\b", re.IGNORECASE)
 
 
 class DeepReview:
@@ -46,7 +46,7 @@ class DeepReview:
         home = self.home
         if problem := await home.call(home.local.lacking):
             raise HeedfulError(problem)
-        files = await home.call(documents.files_at, self.path) if self.path else []
+        files = await home.call(files_at, self.path, limits.LIBRARY_FILES) if self.path else []
         await self.proposer.connect()
         name = mask(self.path.name if self.path else "This World's chats")
         self.id = await home.call(reviews.add, self.world.id, name)
@@ -75,11 +75,11 @@ class DeepReview:
             self.skipped.append(f"It went on without the model. {error}")
             return []
 
-    def _document(self, path: Path) -> Iterator[Passage]:
+    def _document(self, file: Found) -> Iterator[Passage]:
         try:
-            yield from documents.passages(path)
+            yield from documents.passages(file)
         except (HeedfulError, OSError, ValueError, IndexError) as error:  # the last two, from mail beyond repair
-            self.skipped.append(f"Skipped {path.name}: {getattr(error, 'strerror', None) or error}.")
+            self.skipped.append(f"Skipped {file.path.name}: {getattr(error, 'strerror', None) or error}.")
 
     def _chat(self, conversation: Conversation) -> Iterator[Passage]:
         for message in summaries.sayable(conversation, self.proposer.reader(conversation.chat.world_ids)):
@@ -107,8 +107,8 @@ class DeepReview:
                 found += [replace(candidate, quote=proposal.quote) for candidate in worded]
         whose = "your words" if passage.message_id else f"the words of {passage.author or 'its author'}"
         for candidate in found:
-            if not passage.message_id and _FIRST_PERSON.search(candidate.text):  # "I" must not turn into the user
-                candidate = replace(candidate, text=f"{passage.author or passage.place} wrote: {candidate.text}")
+            if not passage.message_id:
+                candidate = documents.attributed(candidate, passage.author or passage.place)
             evidence = Evidence(
                 candidate.quote, f"Deep review of {passage.place}: {whose}", passage.at, passage.message_id, self.id
             )

@@ -8,10 +8,12 @@ from core.base.errors import NotFoundError
 from core.base.text import fold, one_line
 from core.exchange import backlog
 from core.home import Home
-from core.jobs import lessons
+from core.jobs import documents, lessons
 from core.jobs.proposals import Proposer
+from core.library.indexing import refresh
+from core.memory import vectors
 from core.recall import summaries
-from core.store import queue
+from core.store import library, queue
 from core.store.chats import chats
 from core.store.chats.conversation import Conversation
 from core.store.database import transaction
@@ -24,6 +26,9 @@ DOING = {
     "backlog": "Reading imports",
     "tidy": "Tidying memory",
     "summary": "Summing up chats",
+    "library": "Reading the Library",
+    "mail": "Reading mail",
+    "vectors": "Indexing by meaning",
 }
 
 
@@ -47,9 +52,20 @@ def _once(
     return run
 
 
-async def _backlog(home: Home, _: int, __: Proposer) -> list[Store]:
-    while await home.call(backlog.read_next, home) is not None:  # each message is its own transaction
-        pass
+def _step_by_step(step: Callable[[Home], bool]) -> Callable[[Home, int, Proposer], Awaitable[list[Store]]]:
+    async def prepare(home: Home, _: int, __: Proposer) -> list[Store]:
+        while await home.call(step, home):  # each step is its own transaction
+            pass
+        return []
+
+    return prepare
+
+
+async def _library(home: Home, source_id: int, _: Proposer) -> list[Store]:
+    for source in (source for source in library.sources() if source.id == source_id):
+        steps = refresh(source)
+        while await home.call(next, steps, None):
+            pass
     return []
 
 
@@ -81,7 +97,10 @@ async def _summary(home: Home, chat_id: int, proposer: Proposer) -> list[Store]:
 
 RUN = {
     "lessons": _once(lessons.prepare),
-    "backlog": _once(_backlog),
+    "backlog": _once(_step_by_step(lambda home: backlog.read_next(home) is not None)),
     "tidy": _once(_tidy),
     "summary": _once(_summary),
+    "library": _once(_library),
+    "mail": _once(_step_by_step(documents.read_next_mail)),
+    "vectors": _once(_step_by_step(vectors.catch_up)),
 }

@@ -1,9 +1,11 @@
 """Runs the queue: one job at a time across processes, giving way the moment the user is back."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
+from math import inf
 
 from core.base import activity
 from core.base.errors import HeedfulError
@@ -13,10 +15,13 @@ from core.chat import turn
 from core.home import Home
 from core.jobs import kinds
 from core.jobs.proposals import Proposer
+from core.library.indexing import queue_changed
 from core.store import queue
 from core.store.chats.conversation import Conversation
 from core.store.faults import explain
 from core.store.queue import Job
+
+_LOOK_AT_FILES_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ class Outcome:
 class Worker:
     def __init__(self, home: Home, on_status: Callable[[str], None] = lambda _: None) -> None:
         self.home, self._on_status, self.proposer = home, on_status, Proposer(home)
+        self._looked_at = -inf
 
     def is_quiet(self) -> bool:
         return activity.is_quiet(self.home.folder, self.home.settings.number("quiet-after"))
@@ -45,6 +51,9 @@ class Worker:
         outcomes: list[Outcome] = []
         since = activity.last(self.home.folder)
         try:
+            if time.monotonic() - self._looked_at > _LOOK_AT_FILES_SECONDS:
+                await self.home.call(queue_changed)
+                self._looked_at = time.monotonic()
             while job := await self.home.call(queue.next_due):
                 if not outcomes:
                     await self.proposer.connect()
@@ -74,7 +83,7 @@ class Worker:
             self.proposer.asked = False
             with suppress(HeedfulError):
                 model = await self.home.models.ready(conversation.chat.model)
-                context = await self.home.call(turn.preview, self.home, conversation, turn.Said(""), model)
+                context = await turn.look_ahead(self.home, conversation, turn.Said(""), model)
                 prefix = context.messages[:-1] if context.messages[-1]["role"] == "user" else context.messages
                 if not model.remote:
                     messages = [*prefix, {"role": "user", "content": "."}]

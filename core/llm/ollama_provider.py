@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from core.base.progress import Progress
 from core.llm import refusals
 from core.llm.addresses import is_cloud_name, is_loopback, is_ollama_cloud
-from core.llm.provider import Chunk, Listed, ModelFacts
+from core.llm.provider import Chunk, Listed, ModelFacts, ToolCall
 from core.llm.refusals import RefusalError
 from core.llm.transport import QUICK_SECONDS, Server
 
@@ -52,6 +52,7 @@ class OllamaProvider:
                 thinks="thinking" in able,
                 chats="completion" in able,
                 hosted=self._is_hosted(model, shown),
+                calls_tools="tools" in able,
             )
 
     def _is_hosted(self, model: str, entry: Mapping[str, Any]) -> bool:
@@ -65,8 +66,10 @@ class OllamaProvider:
         self, model: ModelFacts, messages: Sequence[Mapping[str, Any]], options: Mapping[str, Any]
     ) -> AsyncGenerator[Chunk, None]:
         settings = {**options, "num_ctx": model.window}  # always the same window: another would reload the model
-        think = settings.pop("think", None)
-        body = {"model": model.name, "messages": list(messages), "stream": True, "options": settings}
+        think, tools = settings.pop("think", None), settings.pop("tools", None)
+        body = {"model": model.name, "messages": list(map(_wire, messages)), "stream": True, "options": settings}
+        if tools:
+            body["tools"] = tools
         if think is not None and model.thinks:  # asking a model that cannot is an error
             body["think"] = think
         with self.server.plain_errors(model.name):
@@ -116,20 +119,39 @@ class OllamaProvider:
             await client.delete(model)
 
 
+def _wire(message: Mapping[str, Any]) -> dict[str, Any]:
+    wire = dict(message)
+    if calls := wire.pop("calls", ()):
+        wire["tool_calls"] = [
+            {"id": call.id, "function": {"name": call.name, "arguments": json.loads(call.arguments)}} for call in calls
+        ]
+    if call := wire.pop("call", None):
+        wire |= {"tool_name": call.name, "tool_call_id": call.id}
+    return wire
+
+
 def _chunk(line: str) -> Chunk:
     part = json.loads(line)
     if part.get("error"):  # it can come in mid-stream, under HTTP 200
         raise RefusalError(0, line)
     message = part.get("message") or {}
     text, thinking = "" + (message.get("content") or ""), "" + (message.get("thinking") or "")
+    calls = tuple(
+        ToolCall(
+            call.get("id", ""),
+            "" + call["function"]["name"],
+            json.dumps(call["function"].get("arguments") or {}, ensure_ascii=False),
+        )
+        for call in message.get("tool_calls") or []
+    )
     if not part.get("done"):
-        return Chunk(text, thinking)
+        return Chunk(text, thinking, calls=calls)
     prompt, tokens, duration = (
         int(part.get(name) or 0) for name in ("prompt_eval_count", "eval_count", "eval_duration")
     )
     stats = {"prompt": prompt, "tokens": tokens, "seconds": duration / 1e9}
     finish = "cut" if part.get("done_reason") == "length" else "done"
-    return Chunk(text, thinking, finish, {name: value for name, value in stats.items() if value})
+    return Chunk(text, thinking, finish, {name: value for name, value in stats.items() if value}, calls)
 
 
 def _digest(path: Path) -> str:

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from core.llm.provider import ModelFacts
 
 # What Heedful adds by itself, and can do without. An option that the user set is never dropped unsaid.
-OPTIONAL = ("stream_options", "repetition_penalty", "chat_template_kwargs")
-_STANDARD_OPTIONS = ("temperature", "top_p", "seed")
+OPTIONAL = ("stream_options", "repetition_penalty", "chat_template_kwargs", "tools")
+_STANDARD_OPTIONS = ("temperature", "top_p", "seed", "tools")
 _LOCAL_OPTIONS = ("top_k", "min_p", "repeat_penalty")
 _IMAGE_TYPES = {"/9j/": "jpeg", "R0lG": "gif", "UklG": "webp"}
 
@@ -36,7 +36,19 @@ def _alternating(messages: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """A turn that failed leaves two user messages in a row, which Gemma's and Mistral's templates refuse."""
     system = [message for message in messages if message["role"] == "system"]
     turns = dropwhile(lambda message: message["role"] != "user", messages)
-    return [_joined(role, list(run)) for role, run in groupby([*system, *turns], lambda message: message["role"])]
+    runs = groupby(
+        [*system, *turns],
+        lambda message: (message["role"], id(message) if "call" in message or "calls" in message else 0),
+    )
+    return [_joined(role, list(run)) for (role, _), run in runs]
+
+
+def _of_calls(message: Mapping[str, Any]) -> dict[str, Any]:
+    calls = [
+        {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}, **call.extra}
+        for call in message.get("calls", ())
+    ]
+    return {"tool_calls": calls} if calls else {"tool_call_id": message["call"].id} if "call" in message else {}
 
 
 def _joined(role: str, messages: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
@@ -46,4 +58,8 @@ def _joined(role: str, messages: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         for message in messages
         for image in message.get("images", [])
     ]
-    return {"role": role, "content": [{"type": "text", "text": text}, *images] if images else text}
+    return {
+        "role": role,
+        "content": [{"type": "text", "text": text}, *images] if images else text,
+        **_of_calls(messages[0]),
+    }

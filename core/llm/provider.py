@@ -14,6 +14,7 @@ class ModelFacts:
     thinks: bool = False
     chats: bool = True
     hosted: bool = False  # its server sets the window, and pays for it
+    calls_tools: bool = False
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,22 @@ class Listed:
 
 
 @dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str  # JSON, as the model wrote it
+    extra: dict[str, Any] = field(default_factory=dict)  # what the server wants back with it
+
+
+@dataclass(frozen=True)
 class Chunk:
     text: str = ""
     thinking: str = ""
     finish: str = ""  # on the last: done, or cut by the length limit
     stats: dict[str, float] = field(default_factory=dict)
+    calls: tuple[ToolCall, ...] = ()
+    notice: str = ""
+    was_thinking: bool = False  # all the text so far turns out to have been reasoning
 
 
 class Provider(Protocol):
@@ -41,4 +53,6 @@ class Provider(Protocol):
 
     def chat(
         self, model: ModelFacts, messages: Sequence[Mapping[str, Any]], options: Mapping[str, Any]
-    ) -> AsyncGenerator[Chunk, None]: ...
+    ) -> AsyncGenerator[Chunk, None]:
+        """`options` may hold `tools`. A message may hold `calls`, and one whose role is `tool` holds the `call` that it answers."""
+        ...

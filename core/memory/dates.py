@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from dateutil.relativedelta import relativedelta
 
 from core.base.clock import spell
+from core.memory.foreign_dates import amount_in_english, in_english
 from learners.text.patterns import lazy
 
 Detail = tuple[str, str]  # the reader's label, and the words
@@ -207,11 +208,21 @@ def _resolve(words: str, asked: _Asked) -> When | None:
 
 def resolve(detail: Detail, said: date, base: date | None = None) -> When | None:
     """`base` is the date that it changes, from which "the 15th" takes its month."""
-    return _resolve(detail[1], _Asked(said, detail[0] == "past", base)) if detail[0] in ("date", "past") else None
+    label, words = detail
+    if label not in ("date", "past"):
+        return None
+    asked = _Asked(said, label == "past", base)
+    return _resolve(words, asked) or _resolve(in_english(words), asked)
 
 
 def duration(words: str) -> relativedelta | None:
     match = _AMOUNT.fullmatch(_plain(words))
+    return _step(match.groupdict()) if match else None
+
+
+def amount_of_time(words: str) -> relativedelta | None:
+    """The same in any language, for words that the reader took for the amount of a change."""
+    match = _AMOUNT.fullmatch(_plain(words)) or _AMOUNT.fullmatch(amount_in_english(words))
     return _step(match.groupdict()) if match else None
 
 
@@ -277,7 +288,9 @@ def named(text: str, details: Iterable[Detail], said: date) -> Iterator[tuple[st
 def due(text: str, details: Sequence[Detail], said: date) -> tuple[date | None, str]:
     """The first day or week that it names, and every how long it comes again."""
     for label, words in details:
-        if label == "every" and (repeat := _repeating(_plain(words), said)):
+        if label == "every" and (
+            repeat := _repeating(_plain(words), said) or _repeating(in_english(words, repeating=True), said)
+        ):
             return repeat
     found = [*(when for *_, when in named(text, details, said)), *added(text)]
     return next((when.last for when in found if when.last - when.first < timedelta(7)), None), ""

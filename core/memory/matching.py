@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from core.home import Home
 from core.memory import values
 from core.memory.dates import unanchored
+from core.memory.foreign_dates import with_english_names
 from core.memory.reconcile import Outcome, Relation, Rival, reconcile
 from core.recall.search import closeness, search
 from core.store import keywords
 from core.store.memories import cards, reader, writer
 from core.store.memories.model import Card, Moment, State
 from core.store.memories.reader import Reader
-from learners.text.words import is_latin
 
 RELATED_FROM, OUTDATES_FROM, SURE_FROM = 0.5, 0.75, 0.9
 _RIVALS = 4
@@ -49,9 +49,10 @@ def compare(home: Home, memory: str, statement: str) -> tuple[Relation, float]:
     old, new = set(keywords.words(memory)), set(keywords.words(statement))
     if min(len(old), len(new)) == 1 and old.isdisjoint(new):  # the judge takes any two bare words for related
         return Relation.BOTH, 0
-    # The judge knows only the Latin script.
-    is_judged = all(is_latin(side) and len(side.split()) <= _MAX_WORDS for side in (memory, statement))
+    is_judged = max(keywords.length(memory), keywords.length(statement)) <= _MAX_WORDS
     chances = home.local.judge(unanchored(memory), unanchored(statement)) if is_judged else None
+    if not home.encoder.is_english(memory, statement):
+        memory, statement = with_english_names(memory), with_english_names(statement)
     if not is_judged and values.difference(memory, statement) == "changed" and _are_alike(memory, statement):
         return Relation.REPLACES, RELATED_FROM
     if not chances or 1 - chances["both"] < RELATED_FROM:

@@ -37,9 +37,15 @@ _UNITS = {
     "mb": "mb",
     "tb": "tb",
 }
-_FIGURES = r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,6})?|\d{1,15}(?:\.\d{1,6})?(?!\d)"
+# Either mark groups thousands when three figures follow it, and is otherwise the decimal one.
+_GROUPED = (
+    r"[1-9]\d{0,2}(?:(?:,\d{3}){1,4}(?:\.\d{1,6})?|(?:[.\u00a0\u202f']\d{3}){1,4}(?:,\d\d?)?|(?: 000| \d00){1,3})(?!\d)"
+)
+_FIGURES = rf"{_GROUPED}|\d{{1,15}}(?:\.\d{{1,6}}|,\d\d?(?![\d,]))?(?!\d)"
+_SCALES = {"": 1, "million": 10**6, "万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
 NUMBER = lazy(
-    rf"(?P<sign>(?<!\w)[-−]|\bminus )?[$€£¥]?(?<![\w.])(?P<figures>{_FIGURES})(?P<scale>k\b| ?(?:million|thousand|grand)\b)?",
+    rf"(?P<sign>(?<![a-z\d])[-−]|\bminus )?[$€£¥]?(?<![a-z\d_.])(?P<figures>{_FIGURES})"
+    r"(?P<scale>k\b| ?(?:million|thousand|grand)\b|[千万萬亿億])?",
     re.I,
 )
 _CLOCK = lazy(
@@ -51,9 +57,20 @@ _NAMED = lazy(
 )
 
 
+def _figures(match: re.Match[str]) -> Decimal:
+    whole, fraction = _parts(match["figures"])
+    return Decimal(f"{''.join(filter(str.isdigit, whole))}.{fraction[1:]}")
+
+
+def _parts(figures: str) -> tuple[str, str]:
+    """The whole number with its group marks, and the fraction with its own."""
+    fraction = re.search(r"[.,]\d+$", figures)
+    is_a_group = re.fullmatch(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*", figures)
+    return (figures[: fraction.start()], fraction[0]) if fraction and not is_a_group else (figures, "")
+
+
 def _amount(match: re.Match[str]) -> Decimal:
-    scale = {"": 1, "million": 10**6}.get((match["scale"] or "").strip().lower(), 1000)
-    return Decimal(match["figures"].replace(",", "")) * scale * (-1 if match["sign"] else 1)
+    return _figures(match) * _SCALES.get((match["scale"] or "").strip().lower(), 1000) * (-1 if match["sign"] else 1)
 
 
 def _values(text: str) -> dict[str, set[object]]:
@@ -106,7 +123,7 @@ def substituted(text: str, old: str, new: str) -> str | None:
     start, end = places[-1].span()
     numbers, given = list(NUMBER.finditer(text, start, end)), NUMBER.fullmatch(new)
     if len(numbers) == 1 and given and new[0] not in "$€£¥":
-        keeps_scale = not given["scale"] and abs(_amount(given)) <= 10 * Decimal(numbers[0]["figures"].replace(",", ""))
+        keeps_scale = not given["scale"] and abs(_amount(given)) <= 10 * _figures(numbers[0])
         start = numbers[0].start("sign" if numbers[0]["sign"] else "figures")
         end = numbers[0].end("figures") if keeps_scale else numbers[0].end()
     elif len(numbers) == 1 and NUMBER.fullmatch(text, start, end):  # the new value may bring the unit that follows too
@@ -158,14 +175,16 @@ def moved_number(text: str, amount: str, sign: int, taken: list[tuple[int, int]]
     if step is None or len(numbers) != 1:
         return None
     (old,) = numbers
-    step /= 100 if re.search(r"\d ?(?:p|c|pence|cents?)\b", amount) and "." in old["figures"] else 1
+    step /= 100 if re.search(r"\d ?(?:p|c|pence|cents?)\b", amount) and _parts(old["figures"])[1] else 1
     is_share = bool(re.search(r"%|per ?cent", amount)) and not re.match(r" ?(?:%|per ?cent)", text[old.end() :])
     period = dates.duration(amount) and unit
     if period and not text[old.end() :].lower().lstrip(" -").startswith(unit[0].removesuffix("s")):
         return None  # "a week" added to "3 days", or to what is no length of time at all
     new = _amount(old) + sign * (_amount(old) * step / 100 if is_share else step)
-    scale = abs(_amount(old)) / Decimal(old["figures"].replace(",", "")) if _amount(old) else 1
+    scale = abs(_amount(old)) / _figures(old) if _amount(old) else 1
     figures = round(new / scale, 2)
-    has_cents = old["figures"][-3:-2] == "."
-    spelled = format(figures if has_cents else figures.normalize(), ",f" if "," in old["figures"] else "f")
+    whole, fraction = _parts(old["figures"])
+    group = next((mark for mark in whole if not mark.isdigit()), "")
+    marks = {ord(","): group, ord("."): fraction[:1] or ("," if group == "." else ".")}
+    spelled = format(figures if len(fraction) == 3 else figures.normalize(), ",f").translate(marks)
     return text[: old.start("sign" if old["sign"] else "figures")] + spelled + text[old.end("figures") :]

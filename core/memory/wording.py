@@ -17,12 +17,15 @@ from core.store.memories.model import Card, Wording
 from learners.encoders.encoder import Encoder
 from learners.text.sentences import sentence_spans
 
-MAX_SENTENCE_VECTORS = 24
 _UNREAD = "unread"
+_A_SECRET = "That holds a secret, which Heedful never remembers. Keep it in a password manager."
 
 
 def describe(home: Home, text: str, said: date, kind: str = "") -> Wording:
     check(text := storable(text).strip())
+    # The guard's rules know few languages, and the reader many.
+    if not home.encoder.is_english(text) and home.local.read(dates.unanchored(text)).secrets:
+        raise RefusedError(_A_SECRET)
     return _described(home, text, said, kind)
 
 
@@ -52,10 +55,11 @@ def describe_edit(home: Home, card: Card, text: str) -> Wording:
     return describe(home, text, clock.today(), card.kind)
 
 
-def vectors(text: str, encoder: Encoder) -> bytes:
+def vectors(text: str, encoder: Encoder, most_sentences: int = 24) -> bytes:
     """The whole text's vector and then, if it has several, each sentence's."""
     sentences = [span.of(text) for span in sentence_spans(text)] if encoder.size else []
-    parts = [text, *sentences[:MAX_SENTENCE_VECTORS]] if len(sentences) > 1 else [text]
+    parts = [text, *sentences[:most_sentences]] if len(sentences) > 1 else [text]
+    encoder.read_ahead(parts)
     return np.stack([encoder.vector(part) for part in parts]).astype("<f2").tobytes()
 
 
@@ -67,12 +71,12 @@ def check(text: str) -> None:
             f"That is {len(text):,} characters, and a memory holds {limits.MEMORY_CHARACTERS:,}. Split it into several."
         )
     if has_secret(text):
-        raise RefusedError("That holds a secret, which Heedful never remembers. Keep it in a password manager.")
+        raise RefusedError(_A_SECRET)
 
 
 def describe_waiting(home: Home, limit: int = 50) -> int:
     """Completes memories that were stored without the models, or with another encoder. Returns how many it did."""
-    waiting = indexing.made_by_others(home.encoder.name, limit) if not home.local.lacking() else []
+    waiting = cards.many(indexing.MEMORIES.made_by_others(home.encoder.name, limit)) if not home.local.lacking() else []
     for card in waiting:
         wording = _described(
             home, card.text, card.created_at.astimezone().date(), "" if card.kind == "fact" else card.kind

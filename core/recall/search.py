@@ -1,4 +1,4 @@
-"""Ranks memories by their words and their meaning together."""
+"""Ranks memories, or passages, by their words and their meaning together."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,10 +7,9 @@ import numpy as np
 
 from core.recall.index import VectorIndex, View, numbers
 from core.store import keywords
-from core.store.memories import indexing
 from core.store.memories.reader import Reader
 from learners.encoders.encoder import Reading
-from learners.text.words import Floats, Slots, is_latin, unit
+from learners.text.words import Floats, Slots, unit
 
 KEYWORD_WEIGHT = 0.8
 _SHORTLIST = 100
@@ -56,12 +55,11 @@ def search(
     view = index.view(reader)
     if not len(view.ids) or not text.strip():
         return []
-    matches = _match(keywords.terms(text) if by_words else [], view, keywords.literals(text))
+    matches = _match(index, keywords.terms(text) if by_words else [], view, keywords.literals(text))
     coverage = matches.coverage
     relative_length = 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * view.lengths / view.lengths.mean()
     word_scores = KEYWORD_WEIGHT * coverage * 2.2 / (1 + 1.2 * relative_length)
-    # The encoder finds all text in a script that it does not know alike.
-    if not (by_meaning and index.encoder.size and is_latin(text[:2000])):
+    if not (by_meaning and index.encoder.size):
         best = [n for n in _top(word_scores, limit) if coverage[n]]
         return [_hit(view, matches, n, word_scores[n], 0, coverage[n], relevant=coverage[n] >= 0.1) for n in best]
     reading = index.encoder.read(_ends(text))
@@ -71,7 +69,9 @@ def search(
         query = unit(
             query + sum(_FADING**age * index.encoder.vector(_ends(said)) for age, said in enumerate(earlier, 1))
         )
-        word_scores = word_scores + _FADING * KEYWORD_WEIGHT * _match(keywords.terms(earlier[0])[-8:], view).coverage
+        word_scores = (
+            word_scores + _FADING * KEYWORD_WEIGHT * _match(index, keywords.terms(earlier[0])[-8:], view).coverage
+        )
     shortlist = _top(
         (index.matrix[: view.ids[-1] + 1] @ query)[view.ids] + word_scores, max(limit, min(10 * limit, _SHORTLIST))
     )
@@ -97,12 +97,12 @@ def _ends(text: str) -> str:
     return " ".join(words if len(words) <= 80 else words[:40] + words[-40:])
 
 
-def _match(terms: list[str], view: View, literals: Sequence[str] = ()) -> _Matches:
+def _match(index: VectorIndex, terms: list[str], view: View, literals: Sequence[str] = ()) -> _Matches:
     """Rarity is counted within the reader's own memories: a name in every one of them tells nothing."""
     terms = [*terms, *literals]
     held = np.zeros((len(terms), len(view.ids)), np.float32)
     for row, term in zip(held, terms, strict=True):
-        found = numbers(indexing.ids_holding(term, literally=term in literals))
+        found = numbers(index.shelf.ids_holding(term, literally=term in literals))
         places = np.minimum(np.searchsorted(view.ids, found), len(view.ids) - 1)
         row[places[view.ids[places] == found]] = 1
     counts = held.sum(axis=1)

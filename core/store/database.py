@@ -63,6 +63,6 @@ def set_state(key: str, value: Any) -> None:
 
 def scrub() -> None:
     """Removes what deleted rows left in the word indexes and the write-ahead log."""
-    for table in ("memory_words", "message_words"):
+    for table in ("memory_words", "message_words", "passage_words"):
         db.execute_sql(f"INSERT INTO {table}({table}) VALUES ('optimize')")
     db.execute_sql("PRAGMA wal_checkpoint(TRUNCATE)")

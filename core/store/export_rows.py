@@ -13,7 +13,7 @@ from peewee import IntegrityError
 
 from core.base.secrets import has_secret
 from core.base.text import fingerprint, fold
-from core.store import keywords, worlds
+from core.store import keywords, library, worlds
 from core.store.chats.conversation import searchable
 from core.store.memories import writer
 from core.store.tables import db, insert
@@ -23,12 +23,13 @@ _OF_MEMORIES = ("memory", "placement", "succession", "evidence", "change")
 # Each after those that it refers to. Word indexes and weights are rebuilt, and mirrors belong to one machine.
 TABLES = ["scope", "advisor", "review", "chat", "chat_scope", "message", "attachment", "memory", "memory_vector"]
 TABLES += ["placement", "succession", "evidence", "change", "usage", "note", "note_link", "correction", "example"]
-TABLES += ["lesson", "topic_entry", "topic_merge", "imported"]
+TABLES += ["lesson", "topic_entry", "topic_merge", "imported", "library_source", "library_file", "passage"]
 _MAY_EXIST = ("imported", "topic_merge")
 _IDENTITY = {
     "chat": ("uid",),
     "memory": ("uid",),
     "review": ("created_at", "name"),
+    "library_source": ("scope_id", "path"),
 }
 _HOW_FAR = """SELECT id, (SELECT count(*) FROM message WHERE chat_id = chat.id),
     (SELECT coalesce(max(created_at), '') FROM message WHERE chat_id = chat.id) FROM chat WHERE uid = ?"""
@@ -140,6 +141,11 @@ class Intake:
                 if row[column] is None and on_delete == "CASCADE":
                     return False
         shift = self._offsets["message"]
+        if table == "message" and "sources" in row:
+            cited = json.loads(row["sources"])
+            row["sources"] = json.dumps(
+                [each | {"id": each["id"] and each["id"] + self._offsets["passage"]} for each in cited]
+            )
         if table == "correction":
             row["answer_id"] += shift
         if table == "example" and row["learner"] == "routing":
@@ -180,3 +186,5 @@ class Intake:
             )
         elif table == "memory":
             keywords.store("memory_words", row["id"], row["text"])
+        elif table == "passage":
+            library.index_passage(row["id"], row["text"])

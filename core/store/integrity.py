@@ -38,11 +38,11 @@ def rebuild_indexes() -> None:
     """Vectors, topics and snapshots are dropped, for those who can make them to make again."""
     with transaction():
         SnapshotRow.delete().execute()
-        for index in ("memory_words", "message_words"):
+        for index in ("memory_words", "message_words", "passage_words"):
             db.execute_sql(f"INSERT INTO {index}({index}) VALUES ('rebuild')")
         row = MessageRow
         for id, *said in list(row.select(row.id, row.role, row.text, row.copied, row.has_secret).tuples()):
             keywords.store("message_words", id, searchable(*said))
         for id, text in list(MemoryRow.select(MemoryRow.id, MemoryRow.text).tuples()):
             keywords.store("memory_words", id, text)
-            indexing.set_vectors(id, text, "", b"")
+            indexing.MEMORIES.set_vectors(id, text, "", b"")

@@ -115,6 +115,7 @@ class ScopeRow(NumberedRow):
     review_first = BooleanField(default=False)
     archived = BooleanField(default=False)
     folder = TextField(default="")
+    trust_agents = BooleanField(default=False)  # what coding agents' sessions teach skips Review
     system_prompt = TextField(default="")
     options = JsonField(default=dict)
 
@@ -132,6 +133,8 @@ class ChatRow(NumberedRow):
     draft = TextField(default="")
     summary = TextField(default="")
     advisor_id = IntegerField(null=True)
+    pinned = BooleanField(default=False)
+    agent = TextField(default="")  # the coding agent whose session it is
     created_at = TimeField()
     updated_at = TimeField()
 
@@ -155,6 +158,9 @@ class MessageRow(NumberedRow):
     unread = BooleanField(default=False)  # imported, and not yet read for facts
     withheld = BooleanField(default=False)  # holds words that must not travel to another chat
     has_secret = BooleanField(default=False)  # gives one, or is an answer that repeats one
+    local_only = BooleanField(default=False)  # was given Local only text that no usage row shows
+    sources = JsonField(default=list)
+    calls = JsonField(default=list)
     created_at = TimeField()
 
 
@@ -367,3 +373,26 @@ class LessonRow(NumberedRow):
     advice = TextField(default="")  # of a lesson that says what worked, the thing itself
     support = IntegerField(default=1)
     created_at = TimeField()
+
+
+class LibrarySourceRow(NumberedRow):
+    scope_id = IntegerField()
+    path = TextField()
+    local_only = BooleanField(default=False)
+    problem = TextField(default="")
+
+
+class LibraryFileRow(NumberedRow):
+    source_id = IntegerField()
+    name = TextField()
+    stamp = TextField()
+    problem = TextField(default="")
+
+
+class PassageRow(NumberedRow):
+    file_id = IntegerField()
+    place = TextField()
+    text = TextField()
+    author = TextField(default="")
+    written_at = TimeField(null=True)
+    unread = BooleanField(default=False)  # mail that has yet to be read for facts

@@ -16,7 +16,7 @@ from core.store.tables import ScopeRow, listed
 
 ABOUT_YOU = 1
 GENERAL = 2
-SWITCHES = ("review-first", "parent-context", "archived")
+SWITCHES = ("review-first", "parent-context", "archived", "trust-agents")
 KEYS = (*SWITCHES, "name", "description", "folder", "system-prompt", "options")
 
 
@@ -32,6 +32,7 @@ class World:
     folder: str = ""
     system_prompt: str = ""
     options: dict[str, Any] = field(default_factory=dict, hash=False)
+    trust_agents: bool = False
 
 
 def _select(clause: str, *values: Any) -> list[World]:

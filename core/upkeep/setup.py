@@ -17,7 +17,7 @@ from core.chat import turn
 from core.home import Home, model_files
 from core.llm import endpoints, private_ollama
 from core.memory.wording import describe_waiting
-from core.store import queue
+from core.store import library, queue
 from core.store.chats import messages
 from core.store.database import set_state
 from learners.reading.bases import Base
@@ -84,8 +84,10 @@ async def get_local_models(home: Home, source: Path | None = None) -> AsyncGener
                 raise HeedfulError(
                     f"A model in {paths.cache_folder()} does not load. Run `heedful setup --encoder-only` again."
                 )
-    while await home.call(describe_waiting, home, 20):
+    while await home.call(describe_waiting, home, 8):
         yield Progress("Reading earlier memories")
+    if await home.call(library.sources):
+        await home.call(queue.add, "vectors")
     if await home.call(messages.count_unread):
         await home.call(queue.add, "backlog")
     while await home.call(turn.read_waiting, home):

@@ -1,4 +1,4 @@
-"""The sentence encoder, and the stand-in with which search works on words alone."""
+"""The English sentence encoder, and the stand-in with which search works on words alone."""
 
 import re
 from abc import ABC, abstractmethod
@@ -12,7 +12,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from learners.encoders.onnx import open_session
-from learners.text.words import Floats, unit
+from learners.text.words import Floats, is_latin, unit
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -26,8 +26,9 @@ MAX_WORDS = 200
 
 # A dash between words parts them even when it is typed without spaces.
 WORD = re.compile(r"[^\s—]+—*|—+")
-_KEPT = 128  # readings
+_KEPT = 400  # readings
 _START, _END, _UNKNOWN = 101, 102, 100
+_FIRST_WORD, _A_SIGNS_RANK = 1990, 1500
 
 
 @dataclass(frozen=True)
@@ -40,18 +41,40 @@ class Reading:
 
 
 class Encoder(ABC):
+    """Encodes one text a run: an int8 model's output would otherwise vary with the rest of its batch."""
+
     name: str
     size: int
+    comparable: tuple[str, ...] = ()  # other encoders of the same space, whose vectors serve too
+
+    def __init__(self) -> None:
+        self._read = lru_cache(maxsize=_KEPT)(self._run)
 
     @abstractmethod
-    def read(self, text: str) -> Reading: ...
+    def _run(self, words: tuple[str, ...]) -> Reading: ...
+
+    def read(self, text: str) -> Reading:
+        return self._read(tuple(split_words(text)))
 
     def vector(self, text: str) -> Floats:
         return self.read(text).vector
 
+    def is_english(self, *texts: str) -> bool:
+        return all(map(is_latin, texts))
+
     def read_ahead(self, texts: Iterable[str]) -> None:
-        """Says that these are about to be read, which is quicker done together."""
-        return
+        """Reads these on two cores. The runtime lets go of Python's lock, and one thread a text beats two on each."""
+        wanted = sorted({tuple(split_words(text)) for text in texts}, key=lambda words: -len(" ".join(words)))
+        waiting = iter(wanted[: _KEPT // 2])
+
+        def work() -> None:
+            for words in waiting:
+                self._read(words)
+
+        if len(wanted) > 1 and self.size:
+            with ThreadPoolExecutor(1) as helper:
+                helper.submit(work)  # should it fail, `read` meets the same fault
+                work()
 
 
 def split_words(text: str) -> list[str]:
@@ -64,40 +87,29 @@ class WordsOnly(Encoder):
     name = "words"
     size = 0
 
-    def read(self, text: str) -> Reading:
-        words = split_words(text)
-        nothing = np.zeros((len(words), 0), np.float32)
-        return Reading(np.zeros(0, np.float32), words, nothing)
+    def _run(self, words: tuple[str, ...]) -> Reading:
+        return Reading(np.zeros(0, np.float32), list(words), np.zeros((len(words), 0), np.float32))
 
 
 class MiniLM(Encoder):
-    """Encodes one text a run: the int8 model's output would otherwise vary with the rest of its batch."""
-
     name = "minilm-l6-int8"
     size = 384
+    comparable = ("minilm-l6+multilingual-l12",)
 
     def __init__(self, folder: Path) -> None:
+        super().__init__()
         self._session = open_session(str(folder / FILES[0]))
         self._tokenizer = Tokenizer.from_file(str(folder / FILES[1]))
         self._tokenizer.no_padding()
-        self._read = lru_cache(maxsize=_KEPT)(self._run)
 
-    def read(self, text: str) -> Reading:
-        return self._read(tuple(split_words(text)))
-
-    def read_ahead(self, texts: Iterable[str]) -> None:
-        """On two cores. The runtime lets go of Python's lock, and one thread a text beats two on each."""
-        wanted = sorted({tuple(split_words(text)) for text in texts}, key=lambda words: -len(" ".join(words)))
-        waiting = iter(wanted[: _KEPT // 2])
-
-        def work() -> None:
-            for words in waiting:
-                self._read(words)
-
-        if len(wanted) > 1:
-            with ThreadPoolExecutor(1) as helper:
-                helper.submit(work)  # should it fail, `read` meets the same fault
-                work()
+    def surprise(self, text: str) -> float:
+        """How unlikely a text is in English. The vocabulary is in order of frequency, so Zipf's law gives each piece's."""
+        ranks = [
+            id - _FIRST_WORD if id > _FIRST_WORD else _A_SIGNS_RANK
+            for word in text.split()
+            for id in self._pieces(word)
+        ]
+        return float(np.log(12.0 * np.array(ranks)).sum())
 
     def _pieces(self, word: str) -> list[int]:
         word = word[:64].replace("’", "'").encode(errors="replace").decode()

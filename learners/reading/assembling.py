@@ -17,7 +17,7 @@ BASE_PREFIX = "base."
 def assemble(base: Base, folder: Path) -> None:
     if PIECES_FILE not in base.checksums:
         write_pieces(folder)
-    for earlier in folder.glob("*.onnx"):
+    for earlier in folder.glob(f"{base.name}-*.onnx"):
         earlier.unlink()
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         joined, folded, small = (Path(scratch, f"{name}.onnx") for name in ("joined", "folded", "small"))

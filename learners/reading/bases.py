@@ -1,6 +1,6 @@
 """The pretrained models that Heedful's own are built on. They come from the hub; the wheel holds only the changes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 TRAINED = Path(__file__).parent / "weights"
@@ -9,6 +9,7 @@ TRAINED = Path(__file__).parent / "weights"
 @dataclass(frozen=True, eq=False)
 class Base:
     name: str
+    folder: str  # in the cache. Models of one download share it.
     repository: str
     revision: str
     checksums: dict[str, str]  # SHA-256 of each file
@@ -23,13 +24,14 @@ class Base:
 
     def assembled(self, folder: Path) -> Path:
         """Named for what was trained, so that an upgrade assembles afresh."""
-        return folder / f"{self.trained('.version').read_text().strip()}.onnx"
+        return folder / f"{self.name}-{self.trained('.version').read_text().strip()}.onnx"
 
 
 WEIGHTS_FILE = "model.safetensors"
 PIECES_FILE = "sentencepiece.bpe.model"
 
 TAGGER = Base(
+    "tagger",
     "tagger",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
@@ -43,7 +45,9 @@ TAGGER = Base(
     start=0,
     separator=2,
 )
+SENTENCES = replace(TAGGER, name="sentences", megabytes=0)
 JUDGE = Base(
+    "judge",
     "judge",
     "cross-encoder/nli-deberta-v3-xsmall",
     "a150876415327c80daeff35ca6f68f5ed8cf5c24",

@@ -46,6 +46,10 @@ class Splitter:
         id = self._model.piece_to_id(f"▁{word}")
         return None if id == self._model.unk_id() else float(self._model.get_score(id))
 
+    def surprise(self, text: str) -> float:
+        """How unlikely the vocabulary finds a text, as a negative log probability."""
+        return -sum(float(self._model.get_score(id)) for id in self._model.encode(_SURROGATE.sub("?", text)))
+
     def pair(self, first: str, second: str) -> list[int]:
         ids = [self.base.start]
         for text in (first, second):

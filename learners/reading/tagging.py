@@ -23,7 +23,7 @@ _LOOSE_ENDS = " \t\n,;:.!?…—–，。！？、：；*"
 _CUES = [ACTS.index(name) for name in (*COMMANDS, *SWITCHES)]
 _ARTICLES = ("the", "our", "my", "i", "we")
 _JOINING = ("and", "but", "or", "so")
-_CONTRACTION = re.compile(r"\w['’](?:re|ve|ll|m|t|d)\b")
+_CONTRACTION = re.compile(r"\w['’](?:re|ve|ll|m|t|d)\b|(?<=[iI])t['’]s\b|(?<=[hH])e['’]s\b")
 _PAIRS = {"(": ")", "[": "]", "“": "”", '"': '"'}
 
 

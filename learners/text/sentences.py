@@ -45,4 +45,5 @@ def _ends_sentence(text: str, end: int) -> bool:
     before = text[max(0, end - 8) : end]
     shortened = _SHORTENED_MID_SENTENCE.search(before + text[end : end + 2])
     numbered = re.search(r"\n\d{1,2}\.$", ("\n" if end < 8 else "") + before)
-    return not (_SHORTENED.search(before) or numbered or (shortened and shortened.end() > len(before)))
+    is_ordinal = re.search(r"(?i:\b(?:am|zum|vom|bis|den|dem|der|ab)) \d\d?\.$", before)  # German: "am 3. Mai"
+    return not (_SHORTENED.search(before) or numbered or is_ordinal or (shortened and shortened.end() > len(before)))

@@ -6,10 +6,12 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
+from learners.encoders import encoder
 from learners.reading.assembling import assemble
-from learners.reading.bases import JUDGE, PIECES_FILE, TAGGER, Base
+from learners.reading.bases import JUDGE, PIECES_FILE, SENTENCES, TAGGER, Base
 from learners.reading.pieces import write_pieces
 from learners.training import agreement, loop, rounds, secrets
+from learners.training.aligning import aligned
 from learners.training.networks import Judge, Tagger
 from learners.training.shipping import ship
 
@@ -26,12 +28,15 @@ def _download(base: Base, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for the base models and the checkpoints")
-    parser.add_argument(
-        "--only", nargs="+", choices=["tagger", "judge", "secrets"], default=["tagger", "judge", "secrets"]
-    )
+    models = ["tagger", "judge", "sentences", "secrets"]
+    parser.add_argument("--only", nargs="+", choices=models, default=models)
     arguments = parser.parse_args()
     if "secrets" in arguments.only:
         secrets.train()
+    if "sentences" in arguments.only:
+        _download(SENTENCES, folder := arguments.folder / SENTENCES.folder)
+        files = [hf_hub_download(encoder.REPOSITORY, name, revision=encoder.REVISION) for name in encoder.FILES]
+        ship(aligned(folder, encoder.load(Path(files[-1]).parent)), SENTENCES, folder)
     for base in (base for base in (TAGGER, JUDGE) if base.name in arguments.only):
         _download(base, folder := arguments.folder / base.name)
         names = [name for name, plan in rounds.ROUNDS.items() if plan.base is base]

@@ -13,13 +13,13 @@ def is_held_out(key: str) -> bool:
     return zlib.crc32(key.encode()) % _HELD_OUT_ONE_IN == 0
 
 
-def lines(folder: str) -> list[str]:
-    texts = (path.read_text(encoding="utf-8") for path in sorted((FOLDER / folder).glob("*.txt")))
+def lines(folder: str, theme: str = "") -> list[str]:
+    texts = (path.read_text(encoding="utf-8") for path in sorted((FOLDER / folder).glob(f"{theme}*.txt")))
     return list(dict.fromkeys(line for text in texts for line in text.splitlines() if line.strip()))
 
 
-def columns(folder: str, count: int) -> list[list[str]]:
-    rows = ([cell.strip() for cell in line.split("|", count - 1)] for line in lines(folder))
+def columns(folder: str, count: int, theme: str = "") -> list[list[str]]:
+    rows = ([cell.strip() for cell in line.split("|", count - 1)] for line in lines(folder, theme))
     return [row for row in rows if len(row) == count]
 
 

@@ -14,19 +14,19 @@ class Pair(NamedTuple):
     statement: str
 
 
-def written(*, held_out: bool) -> list[Pair]:
+def written(*, held_out: bool, theme: str = "") -> list[Pair]:
     """A memory's whole family falls on one side of the split."""
-    pairs = [Pair((label,), old, new) for label, old, new in corpus.columns("pairs", 3)]
+    pairs = [Pair((label,), old, new) for label, old, new in corpus.columns("pairs", 3, theme)]
     # These were labelled without telling an ending from a replacement.
     pairs += [
         Pair((label, "ends") if label == "replace" else (label,), old, new)
-        for label, old, new in corpus.columns("replace", 3)
+        for label, old, new in corpus.columns("replace", 3, theme)
     ]
     return [pair for pair in pairs if corpus.is_held_out(pair.memory) == held_out]
 
 
-def varied(seed: int) -> list[Pair]:
-    rng, pairs = random.Random(seed), written(held_out=False)
+def varied(seed: int, theme: str = "") -> list[Pair]:
+    rng, pairs = random.Random(seed), written(held_out=False, theme=theme)
     for number, (relations, old, new) in enumerate(pairs):
         if relations == ("same",) and " now" not in new and rng.random() < 0.3:
             old, new = new, old

@@ -36,16 +36,15 @@ def tagger_loss(model: Tagger, batch: Sequence[Example]) -> Tensor:
     present = _padded([[True] * len(each.window.ids) for each in batch])
     words = model.base.get_input_embeddings()(_padded([each.window.ids for each in batch]))
     parts, places = _padded([each.window.parts for each in batch]), _padded([each.window.places for each in batch])
-    acts, details, begins, styles, requests, queries, keys = model(words, parts, places, present)
+    acts, details, begins, styles, requests, queries, keys, relations = model(words, parts, places, present)
     right_acts, right_styles = _padded([each.acts for each in batch]), _padded([each.styles for each in batch])
     right_details, right_begins = (
         _padded([e.details for e in batch], UNKNOWN),
         _padded([e.begins for e in batch], UNKNOWN),
     )
-    own = right_acts.any(-1)
-    loss = _each_example(_any_of(acts, right_acts), own)
+    loss = _each_example(_any_of(acts, right_acts), right_acts.any(-1))
     shares = right_styles / right_styles.sum(-1, keepdim=True).clamp(min=1)
-    loss += _each_example(-(styles.log_softmax(-1) * shares).sum(-1), right_styles.any(-1))
+    loss += 1.5 * _each_example(-(styles.log_softmax(-1) * shares).sum(-1), right_styles.any(-1))
     loss += 0.5 * functional.cross_entropy(
         details.flatten(0, 1), right_details.flatten(), _DETAIL_WEIGHTS, reduction="sum"
     )
@@ -53,8 +52,12 @@ def tagger_loss(model: Tagger, batch: Sequence[Example]) -> Tensor:
     loss += 0.7 * functional.binary_cross_entropy_with_logits(
         begins[marked], right_begins[marked].float(), reduction="sum"
     )
-    asked = (requests * own[..., None]).sum(1) / own.sum(1, keepdim=True).clamp(min=1)
-    loss += 1.5 * functional.cross_entropy(asked, torch.tensor([each.request for each in batch]), reduction="sum")
+    own = _padded([[token in each.window.own for token in range(len(each.window.ids))] for each in batch])
+    asked, related = (
+        (head * own[..., None]).sum(1) / own.sum(1, keepdim=True).clamp(min=1) for head in (requests, relations)
+    )
+    loss += 3 * functional.cross_entropy(asked, torch.tensor([each.request for each in batch]), reduction="sum")
+    loss += 2 * _any_of(related, torch.tensor([[name in each.relations for name in RELATIONS] for each in batch])).sum()
     for row, each in enumerate(batch):
         size = len(each.window.ids)
         for link in each.links:

@@ -1,4 +1,4 @@
-"""The two fine-tuned models in PyTorch. Both take word vectors, since users look those up in a mapped file."""
+"""The trained models in PyTorch. All take word vectors, since users look those up in a mapped file."""
 
 from pathlib import Path
 
@@ -19,6 +19,7 @@ TAGGER_OUTPUTS = {
     "requests": len(REQUESTS),
     "queries": 2 * len(LINKS) * 32,  # a link's first and last token are found by matching these two
     "keys": 2 * len(LINKS) * 32,
+    "relations": len(RELATIONS),  # of the last message to the one before: it stands in for the judge outside English
 }
 _LAYERS_ALONE, _USUAL_LENGTH = 6, 10
 _REACH = 48  # tokens; further apart than this, the judge knows only that two words are far
@@ -54,6 +55,28 @@ class Tagger(nn.Module):
             states = states + self.parts(parts) if number == FROZEN_LAYERS else states
             states = layer(states, (alone if number < _LAYERS_ALONE else together)[:, None])
         return tuple(head(states) for head in self.heads.values())
+
+
+class Sentences(nn.Module):
+    """Only its head is fitted."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.base = BertModel.from_pretrained(folder, add_pooling_layer=False, attn_implementation="eager")
+        self.base.requires_grad_(False)
+        self.head = nn.Linear(self.base.config.hidden_size, self.base.config.hidden_size)
+
+    def pooled(self, words: Tensor) -> Tensor:
+        places = torch.arange(words.shape[1])[None]
+        states = self.base.embeddings(inputs_embeds=words, token_type_ids=torch.zeros_like(places), position_ids=places)
+        for layer in self.base.encoder.layer:
+            states = layer(states, None)
+        pooled: Tensor = nn.functional.normalize(states.mean(1), dim=-1)
+        return pooled
+
+    def forward(self, words: Tensor) -> Tensor:
+        vector: Tensor = self.head(self.pooled(words))
+        return vector
 
 
 class Judge(nn.Module):

@@ -20,6 +20,19 @@ class Round:
     shares: dict[str, float]  # of each folder of examples
 
 
+_LATE_SHARES = {
+    "conversations": 0.45,
+    **{f"conversations/{theme}": 1 for theme in ("buried", "options", "threads", "abroad", "details")},
+    "conversations/agents": 0.7,
+    "pairs": 0.2,
+    "pairs/languages": 1.3,
+    "capture": 0.3,
+    "corrections": 0.22,
+    "corrections/public": 0.6,
+    "requests": 0.8,
+    "secrets": 0.08,
+    "standing": 0.6,
+}
 ROUNDS = {
     "tagger-1": Round(
         bases.TAGGER,
@@ -61,6 +74,13 @@ ROUNDS = {
         },
     ),
     "judge-2": Round(bases.JUDGE, (7e-5, 0), {}),
+    "tagger-7": Round(
+        bases.TAGGER,
+        (1.5e-4, 1.3e-4),
+        {"pairs": 0.55, "conversations": 0.12, "capture": 0.3, "corrections": 0.25, "requests": 1},
+    ),
+    "tagger-8": Round(bases.TAGGER, (1.3e-4, 9e-5), _LATE_SHARES),
+    "tagger-9": Round(bases.TAGGER, (9e-5, 0), _LATE_SHARES),
 }
 
 

@@ -13,12 +13,12 @@ from learners.reading.assembling import BASE_PREFIX
 from learners.reading.bases import Base
 from learners.reading.runtime import mapped_weights
 from learners.training.loop import trained_weights
-from learners.training.networks import TAGGER_OUTPUTS, Judge, Tagger
+from learners.training.networks import TAGGER_OUTPUTS, Judge, Sentences, Tagger
 
 _LEVELS = 15  # on each side of zero. The changes are small beside the weights, and so few levels compress well.
 
 
-def ship(model: Tagger | Judge, base: Base, folder: Path) -> None:
+def ship(model: Tagger | Judge | Sentences, base: Base, folder: Path) -> None:
     base.trained("").parent.mkdir(exist_ok=True)
     graph, pretrained = _graph(model), mapped_weights(folder)
     changes: dict[str, Any] = {}
@@ -34,7 +34,7 @@ def ship(model: Tagger | Judge, base: Base, folder: Path) -> None:
     )
 
 
-def _graph(model: Tagger | Judge) -> bytes:
+def _graph(model: Tagger | Judge | Sentences) -> bytes:
     inputs = {"words": torch.randn(1, 9, model.base.config.hidden_size)}
     inputs |= {name: torch.arange(9)[None] for name in ("parts", "places")} if isinstance(model, Tagger) else {}
     written: Any = io.BytesIO()
@@ -43,7 +43,9 @@ def _graph(model: Tagger | Judge) -> bytes:
         tuple(inputs.values()),
         written,
         input_names=list(inputs),
-        output_names=list(TAGGER_OUTPUTS) if isinstance(model, Tagger) else ["relations"],
+        output_names=list(TAGGER_OUTPUTS)
+        if isinstance(model, Tagger)
+        else ["relations" if isinstance(model, Judge) else "vector"],
         dynamic_axes={name: {1: "tokens"} for name in inputs},
         do_constant_folding=False,  # it would mix pretrained weights into constants with no name
         opset_version=20,

@@ -14,7 +14,7 @@ from learners.reading.labels import ACTS, DETAILS, LINKS, REQUESTS, STATEMENTS
 from learners.reading.pieces import Splitter
 from learners.reading.window import EARLIER_MESSAGES, Said, Window, build_window
 from learners.text.styles import STYLES
-from learners.training import corpus
+from learners.training import corpus, judge_examples
 from learners.training.marks import Mark, MarkedMessage, parse_message
 
 Flags = NDArray[np.bool_]
@@ -26,6 +26,7 @@ _UNMARKED = {
     "requests": ("", *STATEMENTS, "recall", "correction"),
     "secrets": ("", *STATEMENTS, "remember"),
     "standing": ("",),
+    "pairs": (),
 }
 
 
@@ -46,6 +47,7 @@ class Example:
     begins: NDArray[np.int64]
     request: int = UNKNOWN
     links: list[Link] = field(default_factory=list)
+    relations: tuple[str, ...] = ()
 
 
 def dialogues(chat: Sequence[MarkedMessage]) -> Iterator[list[MarkedMessage]]:
@@ -157,14 +159,22 @@ class Examples:
         self._long = [m for chat in self._plain for m in chat if not m.by_user and len(m.text) > 160]
 
     def of(self, source: str, share: float) -> Iterator[Example]:
-        """`source` is a folder, or `conversations/THEME`. A share over one repeats it, varied afresh."""
+        """`source` is a folder, or `FOLDER/THEME`. A share over one repeats it, varied afresh."""
         folder, _, theme = source.partition("/")
-        for done in range(math.ceil(share)):
-            yield from (
-                self._conversations(theme, share - done)
-                if folder == "conversations"
-                else self._messages(folder, share - done)
-            )
+        for left in (share - done for done in range(math.ceil(share))):
+            if folder == "conversations":
+                yield from self._conversations(theme, left)
+            elif folder == "pairs":
+                yield from self._pairs(theme, left)
+            else:
+                yield from self._messages(folder, theme, left)
+
+    def _pairs(self, theme: str, share: float) -> Iterator[Example]:
+        for relations, memory, statement in judge_examples.varied(self._random.randrange(1000), theme):
+            if self._random.random() < share:
+                made = example([MarkedMessage(True, memory), MarkedMessage(True, statement)], self._splitter, "pairs")
+                made.relations = relations
+                yield made
 
     def _conversations(self, theme: str, share: float) -> Iterator[Example]:
         for chat in corpus.chats(held_out=False, theme=theme) if theme else self._chats:
@@ -174,10 +184,10 @@ class Examples:
                 if self._random.random() < share * (0.4 if is_dull else 1):
                     yield example(self._varied(dialogue), self._splitter)
 
-    def _messages(self, source: str, share: float) -> Iterator[Example]:
-        for line in corpus.lines(source):
+    def _messages(self, source: str, theme: str, share: float) -> Iterator[Example]:
+        for line in corpus.lines(source, theme):
             # Most messages after an answer correct nothing, which is far from so in that folder.
-            weight = 2.5 if source == "corrections" and "{" not in line else 1
+            weight = 2 if source == "corrections" and "{" not in line else 1
             if corpus.is_held_out(line) or self._random.random() >= share * weight:
                 continue
             request, _, text = line.partition(" | ") if source == "requests" else ("", "", line)

@@ -11,7 +11,7 @@ import click
 from core.base.errors import HeedfulError
 from core.base.files import new_file, write_atomically
 from core.base.progress import Progress
-from core.base.text import counted
+from core.base.text import counted, printable
 from core.exchange import archive, backlog, json_forms, mirrors, sharing
 from core.exchange.importing import Import
 from core.exchange.syncing import Report
@@ -29,14 +29,22 @@ _FINDING_SECONDS = 12
 @command()
 @click.argument("path", type=PATH)
 @click.option("--world", "world_name", metavar="W", help="Where it goes. General by default.")
-def import_(session: Session, path: Path, world_name: str | None) -> Result:
-    """Import a ChatGPT, Claude or Heedful export, a folder of Markdown memories, or a list of facts."""
+@click.option("--make-worlds", is_flag=True, help="Make a World for each folder of agents' sessions that has none.")
+def import_(session: Session, path: Path, world_name: str | None, make_worlds: bool) -> Result:
+    """Import a ChatGPT, Claude or Heedful export, Claude Code or Codex sessions, a folder of Markdown memories, or a list of facts."""
 
     home = session.home
     job = Import(home, path, worlds.find_open([world_name])[0] if world_name else None)
 
     def steps() -> Iterator[Progress]:
         yield from job.steps()
+        wanted = [
+            folder
+            for folder in job.bindable()
+            if make_worlds or (session.can_ask and click.confirm(printable(f"\nMake a World for {folder}?"), err=True))
+        ]
+        if wanted:
+            yield from job.again_with_worlds_for(wanted)
         total, deadline, done = messages.count_unread(), time.monotonic() + _FINDING_SECONDS, 0
         while time.monotonic() < deadline and (filed := backlog.read_next(home)) is not None:
             job.tally.memories, done = job.tally.memories + filed, done + 1
@@ -51,6 +59,7 @@ def import_(session: Session, path: Path, world_name: str | None) -> Result:
         if waiting
         else []
     )
+    rest += [f"{folder} has no World. Add --make-worlds, or --world W." for folder in job.tally.unbound[:20]]
     return Result(
         asdict(job.tally) | {"waiting": waiting}, [phrases.imported(job.tally), *job.tally.problems[:20], *rest]
     )

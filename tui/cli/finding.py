@@ -2,11 +2,12 @@
 
 import click
 
+from core.base.text import one_line
 from core.exchange import json_forms
 from core.learning import routing
+from core.manage import finding
 from core.recall.search import search as search_memory
 from core.store import worlds
-from core.store.chats.passages import search_chats
 from core.store.memories import cards
 from core.store.memories.reader import reader_for
 from tui.cli import options
@@ -57,13 +58,19 @@ def route(session: Session, text: tuple[str, ...]) -> Result:
 @click.option("--limit", type=COUNT, default=20, metavar="N", help="How many. 20 by default.")
 @click.argument("text", nargs=-1, required=True)
 def search(session: Session, limit: int, text: tuple[str, ...]) -> Result:
-    """Search every stored chat."""
+    """Search every stored chat, and the Library."""
 
-    session.open()
-    found = search_chats(session.text(*text), limit)
+    words = session.text(*text)
+    found, in_files = (
+        finding.in_chats(session.home, words, limit),
+        finding.in_libraries(session.home, words, min(limit, 5)),
+    )
     passages = [
         {"chat": p.chat_id, "message": p.message_id, "text": p.text, "role": p.role, "title": p.title} for p in found
     ]
+    lines = [f"chat {p.chat_id}, {p.role}: {p.text}" for p in found] + [
+        f"{p.source}, {p.place}: {one_line(p.text, 320)}" for p in in_files
+    ]
     return Result(
-        {"passages": passages}, [f"chat {p.chat_id}, {p.role}: {p.text}" for p in found] or ["No chat matches."]
+        {"passages": passages, "library": list(map(json_forms.passage, in_files))}, lines or ["No chat matches."]
     )

@@ -3,8 +3,10 @@
 import gc
 import io
 import os
+import re
 import sys
 from importlib import import_module
+from itertools import pairwise
 
 import click
 
@@ -23,6 +25,10 @@ COMMANDS = {
     "memory": ("memories", "List, add and change memories."),
     "world": ("scopes", "Make and change Worlds."),
     "chat": ("chats", "List, show, export and change stored chats."),
+    "library": ("library", "Give a World files and folders to answer from."),
+    "tool": ("tools", "Add the MCP servers that chats may call."),
+    "connect": ("agents", "Share memory with Claude Code or Codex."),
+    "hook": ("hook", "What a connected coding agent runs."),
     "setup": ("models", "Get memory's models, Ollama and a model."),
     "model": ("models", "List, pull and remove models."),
     "provider": ("models", "Add other model servers, and their API keys."),
@@ -46,7 +52,24 @@ COMMANDS = {
 }
 
 
+_TAKE_A_VALUE = ("-m", "--model", "-w", "--world", "--system", "--chat", "--attach", "--advisor")
+
+
+def _is_a_question(arguments: list[str]) -> bool:
+    """`heedful "some words"` is `ask`. A single unknown word is more likely a mistyped command."""
+    words = (
+        word for before, word in pairwise(["", *arguments]) if before not in _TAKE_A_VALUE and not word.startswith("-")
+    )
+    first = next(words, "")
+    return (
+        first not in COMMANDS and bool(first) and ("-c" in arguments or not re.fullmatch(r"[\w.-]+", first, re.ASCII))
+    )
+
+
 class LazyGroup(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, ["ask", *args] if _is_a_question(args) else args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -63,14 +86,14 @@ class LazyGroup(click.Group):
 
 
 @click.group(cls=LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("--world", "world_names", multiple=True, metavar="W", help="Open the app in this World.")
-@click.option("--model", default="", metavar="M", help="Open the app with this model.")
+@click.option("--world", "-w", "world_names", multiple=True, metavar="W", help="Open the app in this World.")
+@click.option("--model", "-m", default="", metavar="M", help="Open the app with this model.")
 @click.option("--demo", is_flag=True, help="Open a throwaway home with sample Worlds.")
 @click.option("--json", is_flag=True, hidden=True, expose_value=False)
 @click.version_option(package_name="heedful")
 @click.pass_context
 def heedful(context: click.Context, world_names: tuple[str, ...], model: str, demo: bool) -> None:
-    """A chat companion that remembers what you tell it. With no command, it opens the app."""
+    """A chat companion that remembers what you tell it. With no command, it opens the app; with a question in quotes, it answers."""
     session: Session = context.obj
     if context.invoked_subcommand is not None:
         if world_names or model or demo:
@@ -90,6 +113,9 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):  # click exits with 2, which blocks the user's prompt
+        import_module("tui.cli.hook").run(sys.argv[2:])
+        return
     session = Session()
     # Under a locale that is not UTF-8, Python decodes the arguments wrongly.
     arguments = [os.fsencode(argument).decode(errors="replace") for argument in sys.argv[1:]]

@@ -44,6 +44,16 @@ def serve(home: Home) -> None:
         return await call(tools.search_memory, query, world, limit)
 
     @reading
+    async def search_library(query: str, world: str | None = None, limit: int = 10) -> dict[str, Any]:
+        """Search the files of a World's Library, best first."""
+        return await call(tools.search_library, query, world, limit)
+
+    @reading
+    async def search_chats(query: str, world: str | None = None, limit: int = 10) -> dict[str, Any]:
+        """Search a World's stored chats, if the user allows it."""
+        return await call(tools.search_chats, query, world, limit)
+
+    @reading
     async def read_memory(id: int) -> dict[str, Any]:
         """Open one memory, with the words that it came from."""
         return await call(tools.read_memory, id)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 
-from core.base.errors import HeedfulError
 from core.llm import endpoints, keys
 from core.upkeep import setup as steps
 from tui.cli import options
@@ -104,13 +103,7 @@ def key(session: Session, name: str) -> Result:
     """Put a server's API key in the keyring. It is asked for masked, or read from standard input."""
 
     endpoint = endpoints.find(session.home.settings, name)
-    if session.in_batch:
-        raise HeedfulError("A key cannot be given in a batch. Run this command by itself.")
-    keys.store(
-        endpoint.name,
-        endpoint.url,
-        click.prompt("API key", hide_input=True, err=True) if session.can_ask else session.text("-"),
-    )
+    keys.store(endpoint.name, endpoint.url, session.secret("API key"))
     return Result({"provider": vars(endpoint)}, [f"Saved in the keyring. It goes only to {endpoint.url}."])
 
 

@@ -71,6 +71,11 @@ class Session:
 
         return decode(self.piped()).rstrip("\n") if words == ("-",) else " ".join(words)
 
+    def secret(self, label: str) -> str:
+        if self.in_batch:
+            raise HeedfulError("A key cannot be given in a batch. Run this command by itself.")
+        return str(click.prompt(label, hide_input=True, err=True)) if self.can_ask else self.text("-")
+
     def confirm(self, question: str, yes: bool) -> None:
         if not yes and not self.can_ask:
             raise HeedfulError(f"{question} Nobody is here to ask, so add --yes to go ahead.")

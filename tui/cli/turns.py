@@ -17,20 +17,23 @@ from core.base.errors import HeedfulError
 from core.base.text import one_line
 from core.capture import questions
 from core.chat import events, turn
-from core.chat.attachments import attach, from_bytes
+from core.chat.attachments import attach, from_bytes, mentioned
 from core.chat.consent import Consent, Reply
 from core.chat.events import Heard
 from core.chat.turn import Said
 from core.context.builder import Context
 from core.exchange import json_forms
 from core.store.chats.conversation import Conversation
+from core.store.chats.model import Attachment
 from core.store.memories.model import State
+from tui import phrases
 from tui.cli import options
+from tui.cli.answer_printer import AnswerPrinter
 from tui.cli.printing import card_lines, note_lines
 from tui.cli.session import ID, Result, Session, command, say
 
 attach_option = click.option(
-    "--attach", "files", multiple=True, type=click.Path(path_type=Path), help="A text file or an image. Repeatable."
+    "--attach", "files", multiple=True, type=click.Path(path_type=Path), help="Text, PDF, Word or an image. Repeatable."
 )
 
 
@@ -48,7 +51,7 @@ def ask(session: Session, text: tuple[str, ...], files: tuple[Path, ...], **chat
         raise click.UsageError("Give the TEXT to ask.")
     if text and text != ("-",) and not session.in_batch and _has_piped_input() and (piped := session.piped()).strip():
         attachments.append(from_bytes("standard input", piped))
-    said = Said(session.text(*text or ["-"]), tuple(attachments))
+    said = _said(session, text or ("-",), attachments)
     before = conversation.chat.model if conversation.chat.id else ""
     if chat["model"]:
         conversation.change(model=chat["model"])
@@ -56,6 +59,26 @@ def ask(session: Session, text: tuple[str, ...], files: tuple[Path, ...], **chat
     if chat["model"] and "notices" not in result.data:  # it was never reached, so it must not stick to the chat
         conversation.change(model=before)
     return result
+
+
+def _said(session: Session, text: tuple[str, ...], attachments: list[Attachment]) -> Said:
+    """Piped text names no files."""
+    words = session.text(*text)
+    named, skipped = ([], []) if text == ("-",) else mentioned(words)
+    for problem in skipped:
+        say(problem, aside=True)
+    return Said(words, (*attachments, *named))
+
+
+def _ask_approval(session: Session, wanted: events.WantsTool) -> None:
+    say(f"The model wants to call {wanted.tool} with {wanted.arguments}", aside=True)
+    if wanted.holds_local_only:
+        say(phrases.LOCAL_ONLY_CALL, aside=True)
+    if session.can_ask:
+        choice = click.prompt("Allow it", type=click.Choice(["once", "always", "no"]), default="no", err=True)
+        wanted.reply = events.Approval[choice.upper()]
+    else:
+        say("Nobody is here to allow it, so it was not called.", aside=True)
 
 
 def _has_piped_input() -> bool:
@@ -82,6 +105,7 @@ async def _ask(session: Session, conversation: Conversation, said: Said) -> Resu
 
     home, data, answer, failure = session.home, {}, "", None
     session.note_missing_models()
+    printer = AnswerPrinter()
     async with aclosing(turn.take(home, conversation, lambda: turn.tell(home, conversation, said))) as happening:
         async for event in happening:
             asides: list[str] = []
@@ -95,15 +119,29 @@ async def _ask(session: Session, conversation: Conversation, said: Said) -> Resu
                     asides += [*context.notices, *note_lines(session, conversation.chat, offers)]
                 case Consent():
                     _ask_consent(session, event)
+                case events.WantsTool():
+                    printer.flush()
+                    _ask_approval(session, event)
+                case events.Noticed(notice):
+                    data["notices"] = [*data["notices"], notice]
+                    asides.append(notice)
+                case events.Calls(calls):
+                    data["calls"] = list(calls)
+                    asides += [phrases.called(calls[-1])] if calls[-1]["status"] != "stopped" else []
                 case events.Streamed(text):
-                    answer += text
+                    answer = text if event.was_thinking else answer + text
                     if not session.as_json:
-                        say(text, end="")
+                        printer.extend(text)
+                case events.Answered(message):
+                    data["sources"] = message.sources
                 case events.Failed():
                     failure = event
             for line in [] if session.as_json else asides:
                 say(line, aside=True)
-    lines = [""] if answer else []
+    printer.flush()
+    lines = []
+    if data.get("sources") and not session.as_json:
+        say(f"Sources: {phrases.cited(data['sources'])}", aside=True)
     if failure and failure.memories:
         data["memories"] = [card.id for card in failure.memories]
         lines += ["No model is answering. These memories match:", *card_lines(failure.memories)]
@@ -160,8 +198,13 @@ def context(session: Session, text: tuple[str, ...], files: tuple[Path, ...], **
     conversation = options.conversation(session, **chat)
     if files and not text:
         raise HeedfulError("An attachment needs a message. Give the TEXT too.")
-    model = asyncio.run(session.home.models.expected(chat["model"] or conversation.chat.model))
-    built = turn.preview(session.home, conversation, turn.Said(session.text(*text), tuple(map(attach, files))), model)
+    said = _said(session, text, list(map(attach, files)))
+
+    async def look() -> Context:
+        model = await session.home.models.expected(chat["model"] or conversation.chat.model)
+        return await turn.look_ahead(session.home, conversation, said, model)
+
+    built = asyncio.run(look())
     session.note_missing_models()
     return Result(json_forms.context(built), _context_lines(built))
 

@@ -14,7 +14,15 @@ from tui.tasks import current_app, current_home, task
 from tui.widgets.list_box import ListBox
 
 SECTIONS = {
-    "Memory and learning": ["remember", "learn", "cloud-memory", "tool-suggestions", "tool-personal", "personal"],
+    "Memory and learning": [
+        "remember",
+        "learn",
+        "cloud-memory",
+        "tool-suggestions",
+        "tool-personal",
+        "tool-chats",
+        "personal",
+    ],
     "Quiet-time work": ["quiet-after", "quiet-minutes", "quiet-model"],
     "Chat": ["context-window", "theme"],
 }

@@ -63,7 +63,7 @@ class ContextView(Vertical):
             self._text if typed == self._first_value else typed, self._attachments
         )  # a draft keeps its lines
         model = await home.models.expected(self.conversation.chat.model)
-        context = await home.call(turn.preview, home, self.conversation, said, model)
+        context = await turn.look_ahead(home, self.conversation, said, model)
         if typed == self.input.value:
             self.body.update(_describe(context))
 

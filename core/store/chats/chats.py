@@ -35,6 +35,16 @@ def recent(limit: int | None = None, search: str = "") -> list[Chat]:
     return _load(f"{holds} ORDER BY updated_at DESC, id DESC LIMIT ?2", fold(search), -1 if limit is None else limit)
 
 
+def last(world_ids: Iterable[int] = ()) -> Chat:
+    """The user's own chat that was last written to, in one of these Worlds if any are named."""
+    within = f"AND id IN (SELECT chat_id FROM chat_scope WHERE scope_id IN {listed(world_ids)})" if world_ids else ""
+    if found := _load(
+        f"agent = '' {within} ORDER BY (SELECT max(id) FROM message WHERE chat_id = chat.id) DESC LIMIT 1"
+    ):
+        return found[0]
+    raise NotFoundError("There is no chat to continue yet. Leave out -c to start one.")
+
+
 def _load(clause: str, *values: Any) -> list[Chat]:
     rows, scopes = ChatRow.where(clause, *values), defaultdict(list)
     for link in ChatScopeRow.where(f"chat_id IN {listed(row['id'] for row in rows)} ORDER BY id"):

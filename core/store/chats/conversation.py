@@ -90,9 +90,7 @@ class Conversation:
                 self._store_parts(message, values["has_secret"])
 
     def record_usage(self, answer_id: int, memory_ids: Sequence[int]) -> None:
-        statement = (
-            f"INSERT INTO {UsageRow._meta.table_name} (message_id, memory_id) SELECT ?, id FROM memory WHERE id = ?"
-        )
+        statement = f"INSERT OR IGNORE INTO {UsageRow._meta.table_name} (message_id, memory_id) SELECT ?, id FROM memory WHERE id = ?"
         with transaction():
             for memory_id in memory_ids:
                 db.execute_sql(statement, (answer_id, memory_id))

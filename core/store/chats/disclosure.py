@@ -24,11 +24,20 @@ def follows_hidden(reader: Reader, chat_id: int, answer_id: int) -> bool:
 
 def _hides_something(reader: Reader) -> Any:
     hides = MessageRow.withheld == 1
+    if reader.remote:
+        hides |= MessageRow.local_only == 1
     for link in (EvidenceRow, UsageRow):
         hides |= fn.EXISTS(
             link.select(SQL("1")).where(link.message_id == MessageRow.id, ~can_see(reader, link.memory_id))
         )
     return hides
+
+
+def local_only_ids(chat_id: int) -> set[int]:
+    """The messages of a chat that gave, or were given, a memory that is Local only now."""
+    marked = "SELECT message_id FROM {} WHERE memory_id IN (SELECT id FROM memory WHERE local_only = 1)"
+    query = f"SELECT id FROM message WHERE chat_id = ? AND id IN ({marked.format('usage')} UNION {marked.format('evidence')})"
+    return {id for (id,) in db.execute_sql(query, [chat_id])}
 
 
 def sayable_ids(chat_id: int, reader: Reader) -> set[int]:

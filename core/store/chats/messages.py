@@ -44,8 +44,9 @@ def count_unread() -> int:
     return int(MessageRow.select().where(MessageRow.unread == SQL("1")).count())
 
 
-def oldest_unread() -> int | None:
-    return next((row["id"] for row in MessageRow.where("unread = 1 ORDER BY created_at, id LIMIT 1")), None)
+def oldest_unread(chat_id: int | None = None) -> int | None:
+    rows = MessageRow.where("unread = 1 AND coalesce(?, chat_id) = chat_id ORDER BY created_at, id LIMIT 1", chat_id)
+    return next((row["id"] for row in rows), None)
 
 
 def mark_read(id: int) -> bool:
@@ -66,3 +67,20 @@ def hand_over(id: int, to: int) -> None:
     for table in (NoteRow, UsageRow, CorrectionRow, ExampleRow, LessonRow):
         table.update(message_id=to).where(table.message_id == id).execute()
     CorrectionRow.update(answer_id=to).where(CorrectionRow.answer_id == id).execute()
+
+
+def pass_on_links(id: int, copy: int) -> None:
+    """A fork's copy holds whatever its original gave or was given, should that be made Local only."""
+    links = (
+        "SELECT memory_id FROM usage WHERE message_id = ?1 UNION SELECT memory_id FROM evidence WHERE message_id = ?1"
+    )
+    db.execute_sql(
+        f"INSERT OR IGNORE INTO usage (message_id, memory_id) SELECT ?2, memory_id FROM ({links})", [id, copy]
+    )
+
+
+def with_copies(id: int) -> list[tuple[int, int]]:
+    """The chat and the id of a message, and of each copy or original of it in a fork."""
+    query = """SELECT other.chat_id, other.id FROM message own JOIN message other
+        ON other.created_at = own.created_at AND other.text = own.text WHERE own.id = ?"""
+    return list(db.execute_sql(query, [id]))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, TypedDict
 
 from core.base import clock
 from core.store.worlds import GENERAL
@@ -25,6 +25,8 @@ class Chat:
     draft: str = ""
     summary: str = ""
     advisor_id: int | None = None
+    pinned: bool = False
+    agent: str = ""
     created_at: datetime = field(default_factory=clock.now)
     updated_at: datetime = field(default_factory=clock.now)
     temporary: bool = False
@@ -43,6 +45,21 @@ class Attachment:
     is_image: bool = False
 
 
+class Cited(TypedDict):
+    """A passage that an answer was given. Its words stay in the Library, so that removing a source removes them."""
+
+    id: int  # zero for a part of an attachment
+    source: str
+    place: str
+
+
+class Called(TypedDict):
+    tool: str
+    arguments: str
+    result: str
+    status: str  # done, failed, refused or stopped
+
+
 @dataclass(frozen=True)
 class Message:
     role: str
@@ -55,6 +72,9 @@ class Message:
     copied: bool = False
     created_at: datetime = field(default_factory=clock.now)
     attachments: tuple[Attachment, ...] = ()
+    sources: list[Cited] = field(default_factory=list)
+    calls: list[Called] = field(default_factory=list)
+    local_only: bool = False
 
     @property
     def content(self) -> str:

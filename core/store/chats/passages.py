@@ -1,6 +1,6 @@
 """Search of stored chats."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -13,7 +13,8 @@ from core.base.text import one_line
 from core.store import keywords
 from core.store.chats.disclosure import follows_hidden, may_disclose
 from core.store.memories.reader import Reader
-from core.store.tables import ChatRow, MessageRow
+from core.store.shelves import Shelf
+from core.store.tables import ChatRow, MessageRow, db, listed
 
 _WORDS: Any = Table("message_words", ("rowid", "rank"), alias="message_words")
 _LENGTH = 320
@@ -35,12 +36,36 @@ def search_chats(text: str, limit: int = 20) -> list[Passage]:
     return _find(keywords.all_of(text), text, limit) or _find(keywords.any_of(text), text, limit)
 
 
+MESSAGES = Shelf("message", lambda _: ("SELECT message_id AS id FROM message_vector", ()))
+
+
+def without_vectors(encoder: str, limit: int) -> list[tuple[int, str]]:
+    """The user's own messages, latest first. One that holds a secret gets none."""
+    query = """SELECT id, substr(text, 1, 1000) FROM message WHERE role = 'user' AND NOT copied AND NOT has_secret
+        AND NOT EXISTS (SELECT 1 FROM message_vector WHERE message_id = message.id AND encoder = ?) ORDER BY id DESC LIMIT ?"""
+    return list(db.execute_sql(query, [encoder, limit]))
+
+
+def with_vectors(ids: Sequence[int]) -> list[Passage]:
+    """In the order given, without any that has been edited or deleted since its vector was made."""
+    row = MessageRow
+    query = row.select(row.chat_id, row.id, ChatRow.title, row.role, row.text, row.created_at).join(
+        ChatRow, on=ChatRow.id == row.chat_id
+    )
+    current = SQL(f"t1.id IN (SELECT message_id FROM message_vector WHERE message_id IN {listed(ids)})")
+    found = [
+        Passage(chat, id, title, role, _excerpt(body, []), at)
+        for chat, id, title, role, body, at in query.where(current).tuples()
+    ]
+    return sorted(found, key=lambda passage: ids.index(passage.message_id))
+
+
 def earlier_passages(
     reader: Reader, text: str, other_than: int | None, is_lookup: Callable[[str], bool]
 ) -> list[Passage]:
     """Those that may be offered to a chat, from other chats in its Worlds, the user's own words first. An earlier try
     at such a question tells nothing, and a model's answer to one may be a guess."""
-    found = _disclosable(reader, text, _LOOKED_AT, MessageRow.chat_id != (other_than or 0))
+    found = disclosable(reader, text, _LOOKED_AT, MessageRow.chat_id != (other_than or 0))
     telling = (p for p in sorted(found, key=lambda p: p.role != "user") if not is_lookup(_asked(p)))
     return list(islice(telling, _OFFERED))
 
@@ -51,11 +76,11 @@ def _asked(passage: Passage) -> str:
 
 
 def passages_of(reader: Reader, message_ids: list[int], text: str) -> list[Passage]:
-    return _disclosable(reader, text, len(message_ids), MessageRow.id.in_(message_ids))
+    return disclosable(reader, text, len(message_ids), MessageRow.id.in_(message_ids))
 
 
-def _disclosable(reader: Reader, text: str, limit: int, condition: Any) -> list[Passage]:
-    found = _find(keywords.any_of(text), text, limit, may_disclose(reader), condition)
+def disclosable(reader: Reader, text: str, limit: int, *conditions: Any) -> list[Passage]:
+    found = _find(keywords.any_of(text), text, limit, may_disclose(reader), *conditions)
     return [p for p in found if p.role == "user" or not follows_hidden(reader, p.chat_id, p.message_id)]
 
 

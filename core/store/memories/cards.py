@@ -146,7 +146,7 @@ def history(id: int) -> History:
         MessageRow.select(fn.substr(MessageRow.text, 1, 200), ChatRow.title, MessageRow.created_at, MessageRow.id)
         .join(UsageRow, on=UsageRow.message_id == MessageRow.id)
         .join(ChatRow, on=ChatRow.id == MessageRow.chat_id)
-        .where(UsageRow.memory_id == id)
+        .where(UsageRow.memory_id == id, MessageRow.copied == 0)
         .order_by(MessageRow.id.desc())
         .limit(20)
     )

@@ -22,10 +22,12 @@ from core.store.tables import (
 )
 
 
-def withhold(id: int) -> None:
+def withhold(id: int, *, local_only: bool = False) -> None:
     """The messages that hold a memory's former words travel no further than their own chats."""
     for messages in (_sources(id), UsageRow.select(UsageRow.message_id).where(UsageRow.memory_id == id)):
-        MessageRow.update(withheld=True).where(MessageRow.id.in_(messages)).execute()
+        MessageRow.update(withheld=True, local_only=MessageRow.local_only.bin_or(local_only)).where(
+            MessageRow.id.in_(messages)
+        ).execute()
 
 
 def withhold_answers_after(message_id: int) -> None:
@@ -44,7 +46,7 @@ def erase(ids: Sequence[int]) -> None:
     erased += [copy for copy in copies if copy.state is State.REVIEW and any(copy.text == card.text for card in erased)]
     _erase_as_naming(erased)
     for card in erased:
-        withhold(card.id)
+        withhold(card.id, local_only=card.local_only)
         # An amendment that is still only a question is made of its words.
         asking = NoteLinkRow.select(NoteLinkRow.note_id).where(NoteLinkRow.memory_id == card.id)
         for row in list(

@@ -1,0 +1,1 @@
+"""Coding agents: reading their sessions, and giving them memory."""
