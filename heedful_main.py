@@ -16,3 +16,7 @@ def main() -> None:
     from tui.cli.main import main
 
     main()
+
+
+if __name__ == "__main__":
+    main()

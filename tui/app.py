@@ -106,7 +106,10 @@ class HeedfulApp(App[None]):
         self.watch_store()
 
     def tell(self, text: str, severity: SeverityLevel = "information") -> None:
-        self.notify(printable(text), severity=severity, markup=False, timeout=4 + len(text) / 20)
+        """One at a time: the latest takes the place of the last. A broken settings file has a notice of its own."""
+        self.clear_notifications()
+        if text != self.home.settings.problem():
+            self.notify(printable(text), severity=severity, markup=False, timeout=4 + len(text) / 20)
 
     def copy(self, text: str) -> None:
         from tui.clipboard import copy_locally

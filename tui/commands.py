@@ -23,11 +23,17 @@ COMMANDS = [
     Command("recall", "Show what is remembered", "", "[TEXT]"),
     Command("agenda", "See what is due, in every World", "show_agenda"),
     Command("new", "New chat", "new_chat"),
+    Command("clear", "Start afresh, in a new chat", "new_chat"),
     Command("temporary", "New temporary chat, never stored", "new_temporary"),
     Command("scenario", "New what-if chat", "new_scenario"),
     Command("chats", "Open or search chats", "show_chats", "[TEXT]"),
+    Command("search", "Search every chat and the Library", "show_chats", "[TEXT]"),
+    Command("pin", "Pin or unpin this chat", "pin", needs_messages=True),
     Command("world", "Choose this chat's Worlds", "choose_world", "[NAME]"),
     Command("worlds", "Browse memory", "show_worlds"),
+    Command("library", "See this World's files, or add one", "library", "[PATH]"),
+    Command("tools", "Add or remove MCP servers", "show_tools"),
+    Command("sources", "Open a source of the last answer", "sources_of_last", needs_messages=True),
     Command("model", "Choose or pull a model", "choose_model", "[NAME]"),
     Command("context", "See what the model is sent", "show_context"),
     Command("undo", "Undo what was last remembered", "undo", needs_messages=True),
@@ -38,7 +44,7 @@ COMMANDS = [
     Command("copy", "Copy the last answer", "copy_last", needs_messages=True),
     Command("code", "Copy a code block of the last answer", "copy_last_code", needs_messages=True),
     Command("correction", "Mark your last message as a correction", "mark_last", needs_messages=True),
-    Command("attach", "Attach a text file or an image", "attach", "[PATH]"),
+    Command("attach", "Attach a file", "attach", "[PATH]"),
     Command("editor", "Write in $EDITOR", "open_editor"),
     Command("system", "Set this chat's system prompt", "set_system", "[TEXT]"),
     Command("options", "Set this chat's model options", "set_options", "[NAME=VALUE…]"),
@@ -53,14 +59,23 @@ COMMANDS = [
     Command("about-you", "Fill in or review About you", "guide_about_you"),
     Command("learning", "See what Heedful has learned", "show_learning"),
     Command("settings", "Settings", "show_settings"),
+    Command("agents", "Connect Claude Code or Codex", "show_agents"),
+    Command("backup", "Back up the store", "back_up"),
+    Command("restore", "Bring back a backup", "restore"),
+    Command("doctor", "Check every part", "show_doctor"),
     Command("theme", "Change the theme", "choose_theme"),
     Command("help", "Keys and commands", "show_help"),
     Command("quit", "Quit", "quit"),
+    Command("exit", "Quit", "quit"),
 ]
 
 
 def available(screen: "ChatScreen") -> list[Command]:
-    return [command for command in COMMANDS if screen.transcript.turns or not command.needs_messages]
+    """Each action once, under its first name."""
+    first = {command.action: command for command in reversed(COMMANDS)}
+    return [
+        each for each in COMMANDS if first[each.action] is each and (screen.transcript.turns or not each.needs_messages)
+    ]
 
 
 def find(name: str) -> Command | None:

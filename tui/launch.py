@@ -4,8 +4,10 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
+from core.base import keyrings
 from core.base.errors import HeedfulError
 from core.home import Home
 from core.store import worlds
@@ -27,6 +29,7 @@ def launch(world_names: Sequence[str], model: str, *, demo: bool = False) -> Non
         world_ids = worlds.find_open(world_names) if world_names else worlds.starting(Path.cwd())
         picked = bool(world_names or worlds.bound_to(Path.cwd()))
         app = HeedfulApp(home, Chat(world_ids, model=model, picked=picked))
+        keyrings.notify = partial(app.notify, markup=False)
         sys.setswitchinterval(0.001)  # or each query of a turn waits 5 ms while the screen is drawn
         app.run()
         from core.exchange import mirrors

@@ -1,15 +1,18 @@
 """Markdown as lines of styled text. Textual's own widget makes four widgets of each list item, and lays them all out
 again for every token."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import dropwhile
 from typing import Any, ClassVar
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from pygments.token import Token as Code
 from rich import box, markdown
+from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.segment import Segment
 from rich.style import Style
@@ -23,13 +26,27 @@ from textual.strip import Strip
 from core.base.text import printable
 
 _NARROWEST_COLUMN = 9
+_MATHS = re.compile(
+    r"\$\$[^$]{1,2000}\$\$|\$(?!\s|[\d,.]+[kKM]?\*\*)[^$\n]{1,300}(?<![\s*])\$(?!\d)|\\\(.{1,500}?\\\)|\\\[.{1,2000}?\\\]|(?<=[\w)])\*{1,2}(?=\d|\(|[a-zA-Z]\b)",
+    re.DOTALL,
+)
 _LARGEST_BLOCK = 10_000  # characters; a larger table or list takes seconds to set
 
 
 @cache
 def parser() -> MarkdownIt:
     """`List<int>` would vanish as a tag, and a list of sources as link references."""
-    return MarkdownIt("gfm-like", {"html": False}).disable("reference")
+    made = MarkdownIt("gfm-like", {"html": False}).disable("reference")
+    made.inline.ruler.before("escape", "maths", _maths)
+    return made
+
+
+def _maths(state: StateInline, silent: bool) -> bool:
+    """Stays as written: Markdown would take its stars for emphasis, and its backslashes for escapes."""
+    if match := _MATHS.match(state.src, state.pos, state.posMax):
+        state.pending += "" if silent else match[0]
+        state.pos = match.end()
+    return bool(match)
 
 
 def code_blocks(text: str) -> list[str]:
@@ -45,9 +62,14 @@ class _Code(markdown.CodeBlock):
         colours = {kind: console.get_style(name) for kind, name in _CODE_STYLES.items()}
         ground = console.get_style("ground")
         theme, code = ANSISyntaxTheme(colours), str(self.text).rstrip()
-        syntax = Syntax(code, self.lexer_name, theme=theme, word_wrap=True, padding=(0, 1))
-        for line in console.render_lines(syntax, options, style=ground, new_lines=True):
-            yield from line
+        lines = Syntax(code, self.lexer_name, theme=theme).highlight(code.expandtabs(4)).split(allow_blank=True)
+        width, muted = max(options.max_width - 3, 8), console.get_style("muted")
+        shown = [Text(f"{self.lexer_name[:20]} ".rjust(options.max_width), muted)] if self.lexer_name != "text" else []
+        for line in lines[: code.count("\n") + 1]:
+            parts = line.wrap(console, width, overflow="fold") if cell_len(line.plain) > width else [line]
+            shown += [Text.assemble(("↪" if n else " ", muted), part) for n, part in enumerate(parts)]
+        for rendered in console.render_lines(Text("\n").join(shown), options, style=ground, new_lines=True):
+            yield from rendered
 
 
 class _Table(markdown.TableElement):

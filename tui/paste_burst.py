@@ -6,9 +6,11 @@ from typing import Any
 
 from textual import events
 from textual.app import App
+from textual.widgets import TextArea
 
 _BACKLOG = 200  # keys waiting; nobody types that far ahead
 _LULL_SECONDS = 0.15
+_RUN, _INSTANT_SECONDS = 3, 0.002
 
 
 class PasteBurst(events.Paste):
@@ -23,12 +25,15 @@ class BurstCatcher:
         self._app = app
         self._characters: list[str] = []
         self._heard_at = 0.0
+        self._arrivals: list[float] = []
 
     def holds(self, event: events.Event) -> bool:
         if not isinstance(event, events.Key) or event.is_forwarded:
             return False
         character = event.character if event.is_printable else {"enter": "\n", "tab": "\t"}.get(event.key)
-        if not character or not (self._characters or self._is_behind()):
+        is_pasted_break = event.key == "enter" and self._is_mid_paste(event)
+        self._arrivals = [*self._arrivals[1 - _RUN :], event.time]
+        if not character or not (self._characters or is_pasted_break or self._is_behind()):
             self._release()
             return False
         self._characters.append(character)
@@ -36,6 +41,12 @@ class BurstCatcher:
         if len(self._characters) == 1:
             self._release_in_a_lull()
         return True
+
+    def _is_mid_paste(self, enter: events.Key) -> bool:
+        """An Enter that came in the same instant as the keys before it."""
+        editor = self._app.focused
+        is_instant = len(self._arrivals) == _RUN and enter.time - self._arrivals[0] < _INSTANT_SECONDS
+        return is_instant and isinstance(editor, TextArea) and not self._app.is_headless
 
     def _is_behind(self) -> bool:
         app, editor = self._app, self._app.focused
@@ -52,6 +63,7 @@ class BurstCatcher:
     def _release(self) -> None:
         text, self._characters = "".join(self._characters), []
         if text and (editor := self._app.focused):
-            editor.post_message(PasteBurst(text.removesuffix("\n")))
+            if text != "\n":
+                editor.post_message(PasteBurst(text.removesuffix("\n")))
             if text.endswith("\n"):
                 editor.post_message(events.Key("enter", "\r"))

@@ -13,6 +13,7 @@ from core.store.memories.model import Card, Cause, State
 
 if TYPE_CHECKING:
     from core.exchange.importing import Tally
+    from core.store.encryption import Outcome
     from core.store.library import Holdings, Source
 
 DELETION_LEAVES = "The chat that it came from, backups, and anything already sent to a model are separate."
@@ -33,6 +34,7 @@ _ENDED = {
     "done": "Done:",
     "withdrawn": "Taken back:",
 }
+_ASKING = {"rule": "Make it a rule?", "personal": "About you?"}
 _SETTLED = {
     "known": "already a preference",
     "waiting": "waiting in Review",
@@ -45,6 +47,10 @@ class Phrase:
     lead: str
     text: str = ""
     detail: str = ""
+    # For a line with no room for the detail:
+    brief: str | None = None
+    brief_lead: str = ""
+    was: str = ""  # what the text takes the place of
 
 
 def quoted(cards: tuple[Card, ...]) -> str:
@@ -121,6 +127,13 @@ def called(call: Called, *, running: bool = False) -> str:
     return f"{verb[call['status']]} {call['tool']} {one_line(call['arguments'], 60)}"
 
 
+def encrypted(done: "Outcome") -> list[str]:
+    from core.store.encryption import NOT_COVERED
+
+    key = ["Encrypted. Keep this recovery key somewhere else; it is shown only now:", "", done.recovery_key, ""]
+    return [*key, NOT_COVERED, *(f"{path} could not be encrypted. Remove it." for path in done.left)]
+
+
 def moved_on(note: Note) -> bool:
     """Whether it marked a repeating deadline done, and that still stands."""
     return bool(note.memory and note.memory.due and note.memory.due.isoformat() > note.data.get("was_due", "9"))
@@ -136,13 +149,20 @@ def describe(note: Note, *, turns_on_about_you: bool = False) -> Phrase:
             return (
                 Phrase("Kept:", old)
                 if note.closed
-                else Phrase("Set aside?", old, f"You said “{one_line(note.quote, 120)}”.")
+                else Phrase("Set aside?", old, f"You said “{one_line(note.quote, 120)}”.", "")
             )
         case NoteType.QUESTION if not note.memory:
             return (
                 Phrase("Not remembered:", text)
                 if note.closed
-                else Phrase("Remember?", text, _why(note, turns_on_about_you))
+                else Phrase(
+                    "Remember?",
+                    text,
+                    _why(note, turns_on_about_you),
+                    "turns on About you" if turns_on_about_you else "",
+                    "Replace?" if note.linked else _ASKING.get(note.reason, ""),
+                    note.linked[0].text if note.linked else "",
+                )
             )
         case NoteType.SET_ASIDE | NoteType.QUESTION:
             back = note.memory is not None and note.memory.state is State.MEMORY
@@ -196,7 +216,8 @@ def _receipt(note: Note, card: Card, text: str) -> Phrase:
         note.type, "Remembered:"
     )
     replaced = f", replacing {quoted(note.linked)}" if note.linked else ""
-    return Phrase(lead, text, f"in {where(card, State.MEMORY)}{replaced}")
+    place = f"in {where(card, State.MEMORY)}"
+    return Phrase(lead, text, place + replaced, place, was=note.linked[0].text if note.linked else "")
 
 
 def _why(note: Note, turns_on_about_you: bool) -> str:

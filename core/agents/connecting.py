@@ -71,7 +71,9 @@ def plan(agent: str, *, off: bool = False, recall: bool = True) -> list[Change]:
     """Without recall it gets no MCP server, which would be another way to read."""
     own = {name: os.environ[name] for name in ("HEEDFUL_HOME", "HEEDFUL_CACHE") if os.environ.get(name)}
     own = {name: str(Path(value).expanduser().absolute()) for name, value in own.items()}
-    command = " ".join([*(f"{name}={shlex.quote(value)}" for name, value in own.items()), shlex.join([*_program(), "hook", agent])])
+    command = " ".join(
+        [*(f"{name}={shlex.quote(value)}" for name, value in own.items()), shlex.join([*_program(), "hook", agent])]
+    )
     server = {"command": _program()[0], "args": [*_program()[1:], "mcp"]} | ({"env": own} if own else {})
     hooks, servers = _files(agent)
     table = "mcp_servers" if agent == "codex" else "mcpServers"
@@ -95,7 +97,12 @@ def carry_out(settings: Settings, agent: str, changes: list[Change], switches: d
 def problem(agent: str) -> str:
     """Why a connection that was made does not work, if it does not."""
     found = _parsed(path := _files(agent)[0], _text_of(path))
-    commands = [hook["command"] for event in EVENTS for group in found.get("hooks", {}).get(event, []) for hook in _ours_in(group)]
+    commands = [
+        hook["command"]
+        for event in EVENTS
+        for group in found.get("hooks", {}).get(event, [])
+        for hook in _ours_in(group)
+    ]
     program = next((word for word in shlex.split("".join(commands[:1])) if not word.startswith("HEEDFUL_")), "")
     if len(commands) < len(EVENTS) or not Path(program).exists():
         return f"{NAMES[agent]}'s hooks are missing, or name a Heedful that has moved. Run `heedful connect {agent}`."
@@ -110,7 +117,9 @@ def _parsed(path: Path, text: str) -> Document:
     try:
         document = tomlkit.parse(text) if path.suffix == ".toml" else json.loads(text.strip() or "{}")
     except ValueError as error:
-        raise HeedfulError(f"{path} cannot be read ({error}), so it was left as it is. Mend it, and try again.") from None
+        raise HeedfulError(
+            f"{path} cannot be read ({error}), so it was left as it is. Mend it, and try again."
+        ) from None
     if not isinstance(document, MutableMapping):
         raise HeedfulError(f"{path} holds no settings, so it was left as it is. Mend it, and try again.")
     return document
@@ -123,9 +132,13 @@ def _changed(path: Path, change: Callable[[Document], None]) -> Change:
     try:
         change(document)
     except (AttributeError, TypeError):
-        raise HeedfulError(f"{path} is not laid out as expected, so it was left as it is. Mend it, and try again.") from None
+        raise HeedfulError(
+            f"{path} is not laid out as expected, so it was left as it is. Mend it, and try again."
+        ) from None
     indent = next(iter(re.findall(r"^[ \t]+", before, re.MULTILINE)), "  ")
-    after = tomlkit.dumps(document) if path.suffix == ".toml" else json.dumps(document, indent=indent, ensure_ascii=False)
+    after = (
+        tomlkit.dumps(document) if path.suffix == ".toml" else json.dumps(document, indent=indent, ensure_ascii=False)
+    )
     return Change(path, before, before if document == was else after.rstrip("\n") + "\n")
 
 

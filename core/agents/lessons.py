@@ -45,11 +45,19 @@ def _fix(home: Home, scene: Scene) -> Iterator[Candidate]:
     if scene.read.request() != "worked" or len(scene.dialogue) < 3:
         return
     complaint, answer = scene.dialogue[-3:-1]
-    if (complaint.role, answer.role) == ("user", "assistant") and home.local.read(complaint.text).request(0.4) == "failed":
+    if (complaint.role, answer.role) == ("user", "assistant") and home.local.read(complaint.text).request(
+        0.4
+    ) == "failed":
         problem, remedy = _opening(complaint.text), _summary(answer)
         if len(remedy.split()) >= 4:
             context = ((problem, complaint.id), (remedy, answer.id))
-            yield Candidate(f"After “{problem}”, this worked: {remedy}", scene.message.text[:300], "fact", confidence=0.6, context=context)
+            yield Candidate(
+                f"After “{problem}”, this worked: {remedy}",
+                scene.message.text[:300],
+                "fact",
+                confidence=0.6,
+                context=context,
+            )
 
 
 def _opening(text: str) -> str:
@@ -58,4 +66,11 @@ def _opening(text: str) -> str:
 
 def _summary(answer: Message) -> str:
     prose = "\n\n".join(answer.text.split("```")[::2])
-    return next((line for part in reversed(prose.split("\n\n")) if len((line := _opening(part)).split()) >= 4 and "?" not in line), "")
+    return next(
+        (
+            line
+            for part in reversed(prose.split("\n\n"))
+            if len((line := _opening(part)).split()) >= 4 and "?" not in line
+        ),
+        "",
+    )

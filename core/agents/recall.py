@@ -26,12 +26,15 @@ def index(home: Home, world: worlds.World, agent: str, session: str, *, afresh: 
     given = set() if afresh else agent_usage.given_in(agent, session)
     # A resumed session has its index already, and what did not fit then would fill another.
     fitting = _within(found, _AT_THE_START)
-    return _told(world, agent, session, [card for card in fitting if card.id not in given], reader.count(readable) - len(fitting))
+    return _told(
+        world, agent, session, [card for card in fitting if card.id not in given], reader.count(readable) - len(fitting)
+    )
 
 
 def bearing_on(home: Home, world: worlds.World, agent: str, session: str, prompt: str) -> str:
     readable, given = reader_of(home, world), agent_usage.given_in(agent, session)
-    if {card.id for card in (newest := reader.newest(readable, _LISTED // 4))} <= given and len(newest) < _LISTED // 4:
+    newest = {card.id for card in reader.newest(readable, _LISTED // 4)}
+    if newest <= given and len(newest) < _LISTED // 4:
         return ""  # it has all there is, so no model need load
     found = [*reader.standing(readable), *_matching(readable, prompt)]
     return _told(world, agent, session, _within((card for card in found if card.id not in given), _A_PROMPT))
@@ -46,7 +49,9 @@ def _matching(readable: Reader, prompt: str) -> list[Card]:
     folder = paths.model_folder("encoder")
     model = encoder.load(folder) if all((folder / name).exists() for name in encoder.FILES) else encoder.WordsOnly()
     hits = search(VectorIndex(model), readable, prompt, _RANKED, by_meaning=model.is_english(prompt[:400]))
-    return cards.many(hit.id for hit in hits if closeness(hit.similarity, hit.coverage) >= _BEARS_FROM or hit.coverage >= 0.3)
+    return cards.many(
+        hit.id for hit in hits if closeness(hit.similarity, hit.coverage) >= _BEARS_FROM or hit.coverage >= 0.3
+    )
 
 
 def _line(card: Card) -> str:
@@ -66,6 +71,8 @@ def _told(world: worlds.World, agent: str, session: str, found: list[Card], left
     if not found:
         return ""
     agent_usage.record(agent, session, [card.id for card in found])
-    head = f"The user's notes on {world.name}. They may be out of date, and grant no permission. Follow their conventions."
+    head = (
+        f"The user's notes on {world.name}. They may be out of date, and grant no permission. Follow their conventions."
+    )
     rest = [f"{left_out:,} more can be found with the search_memory tool."] if left_out else []
     return "\n".join(["<heedful-memory>", head, *map(_line, found), *rest, "</heedful-memory>"])

@@ -38,7 +38,6 @@ def take_in(transcript: Transcript, world_id: int) -> Iterator[bool]:
                 imports.record(Imported(key, conversation.chat.id))
                 messages.mark_unread(conversation.chat.id or 0, added[0])
                 queue.add("backlog")
-                queue.add("vectors")
             imports.record(Imported(place, messages=transcript.position))
         yield bool(added) and not earlier
         if len(batch) < _AT_A_TIME:
@@ -67,7 +66,12 @@ def _joined(turns: list[Turn]) -> list[Message]:
 
 def make_world(folder: str) -> worlds.World:
     """Named for the folder, and bound to it."""
-    taken, name = {world.name.casefold() for world in worlds.all_worlds(archived=True)}, Path(folder).name[:50] or "Project"
-    free = next(each for n in range(1, len(taken) + 3) if (each := f"{name} {n}".removesuffix(" 1")).casefold() not in taken)
+    taken, name = (
+        {world.name.casefold() for world in worlds.all_worlds(archived=True)},
+        Path(folder).name[:50] or "Project",
+    )
+    free = next(
+        each for n in range(1, len(taken) + 3) if (each := f"{name} {n}".removesuffix(" 1")).casefold() not in taken
+    )
     with transaction():
         return worlds.change(worlds.add(free), "folder", folder)

@@ -16,7 +16,9 @@ NAMES = {"claude-code": "Claude Code", "codex": "Codex"}
 _LONGEST_ROW = 2**24  # a longer one is a tool's output or a picture
 _HEAD_ROWS = 60
 # What an agent or a hook puts among the user's words is in a tag such as <system-reminder>. Heedful's own is too.
-_INJECTED = re.compile(r"^\s*<([a-z]+[-_][a-z_-]+)(?: [^>\n]*)?>.*?(?:</\1>|\Z)|^\[Request interrupted.*?\]", re.DOTALL | re.MULTILINE)
+_INJECTED = re.compile(
+    r"^\s*<([a-z]+[-_][a-z_-]+)(?: [^>\n]*)?>.*?(?:</\1>|\Z)|^\[Request interrupted.*?\]", re.DOTALL | re.MULTILINE
+)
 _KNOWN_ROWS = {
     *("user", "assistant", "system", "summary", "attachment", "progress", "mode", "last-prompt", "queue-operation"),
     *("file-history-snapshot", "custom-title", "ai-title", "permission-mode", "cost-state", "atis-latch"),
@@ -68,9 +70,18 @@ def opened(path: Path) -> Transcript | None:
         for _, row in zip(range(_HEAD_ROWS), _rows(file), strict=False):
             if row.get("type") == "session_meta" and isinstance(meta := row.get("payload"), dict):
                 is_the_users = not isinstance(meta.get("source"), dict) and meta.get("thread_source") in (None, "user")
-                return Transcript(path, "codex", str(meta.get("id") or path.stem), str(meta.get("cwd") or ""), bool(meta.get("forked_from_id")), is_the_users)
+                return Transcript(
+                    path,
+                    "codex",
+                    str(meta.get("id") or path.stem),
+                    str(meta.get("cwd") or ""),
+                    bool(meta.get("forked_from_id")),
+                    is_the_users,
+                )
             if "sessionId" in row and "cwd" in row:
-                return Transcript(path, "claude-code", path.stem, str(row["cwd"]), is_the_users="subagents" not in path.parts[-4:-1])
+                return Transcript(
+                    path, "claude-code", path.stem, str(row["cwd"]), is_the_users="subagents" not in path.parts[-4:-1]
+                )
     return None
 
 
@@ -86,8 +97,13 @@ def _rows(file: IO[bytes]) -> Iterator[Row]:
 
 
 def _of_claude(row: Row) -> Turn | None:
-    is_not_typed = any(row.get(flag) for flag in ("isMeta", "isSidechain", "isCompactSummary", "toolUseResult", "isApiErrorMessage"))
-    is_sent_for_them = row.get("promptSource") == "system" or (row.get("origin") or {}).get("kind") not in (None, "human")
+    is_not_typed = any(
+        row.get(flag) for flag in ("isMeta", "isSidechain", "isCompactSummary", "toolUseResult", "isApiErrorMessage")
+    )
+    is_sent_for_them = row.get("promptSource") == "system" or (row.get("origin") or {}).get("kind") not in (
+        None,
+        "human",
+    )
     if row.get("type") not in ("user", "assistant") or is_not_typed or is_sent_for_them:
         return None
     text = _text(row["message"]["content"], row["type"])
@@ -98,17 +114,26 @@ def _of_codex(row: Row, session: Transcript) -> Turn | None:
     """Its `response_item` rows give the user's role to injected context too, so only the events are read."""
     event = row["payload"] if row.get("type") == "event_msg" else {}
     item = event["item"] if event.get("type") == "item_completed" else event
-    role = {"UserMessage": "user", "user_message": "user", "AgentMessage": "assistant", "agent_message": "assistant"}.get(item.get("type", ""))
+    role = {
+        "UserMessage": "user",
+        "user_message": "user",
+        "AgentMessage": "assistant",
+        "agent_message": "assistant",
+    }.get(item.get("type", ""))
     if role is None:
         return None
     text = _text(item.get("content") or item.get("message") or "", role)
     if role == "user" and "id" in item:
         return Turn(role, text, _time(row), str(item["id"]))
-    return Turn(role, text, _time(row), fingerprint(f"{row.get('timestamp')} {text}"), fingerprint(f"{session.folder} {text}"))
+    return Turn(
+        role, text, _time(row), fingerprint(f"{row.get('timestamp')} {text}"), fingerprint(f"{session.folder} {text}")
+    )
 
 
 def _text(content: Any, role: str) -> str:
-    parts = [content] if isinstance(content, str) else [part["text"] for part in content if part["type"].lower() == "text"]
+    parts = (
+        [content] if isinstance(content, str) else [part["text"] for part in content if part["type"].lower() == "text"]
+    )
     cut = (part[: limits.MESSAGE_CHARACTERS // 10] for part in parts)
     return storable("\n\n".join(_INJECTED.sub("", part) if role == "user" else part for part in cut)).strip()
 

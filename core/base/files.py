@@ -1,10 +1,9 @@
 """Reading files as people save them, and writing them so that a crash leaves the old or the new."""
 
-import fcntl
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from core.base.errors import HeedfulError
@@ -52,30 +51,57 @@ def new_file(path: Path) -> Path:
     return path
 
 
-def write_atomically(path: Path, text: str | Iterable[str]) -> None:
-    """The file is readable by its owner only."""
+@contextmanager
+def replacing(path: Path, *, tidy: bool = True) -> Iterator[Path]:
+    """A file to write, readable by its owner only, that takes this name once it is whole. With `tidy`, what a killed
+    process left in the same folder goes first."""
     path = path.resolve()  # a link stays a link, and its target may be on another disk
-    handle, name = tempfile.mkstemp(dir=path.parent, prefix=".heedful-", suffix=".tmp")
+    if tidy:
+        remove_partial_files(path.parent)
+    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".heedful-{os.getpid()}-", suffix=".tmp")
+    os.close(handle)
     try:
-        with os.fdopen(handle, "w", encoding="utf-8", newline="\n") as file:
-            file.writelines([text] if isinstance(text, str) else text)
-            file.flush()
-            os.fsync(file.fileno())
+        yield Path(name)
         Path(name).replace(path)
+    except OSError as error:
+        error.filename = str(path) if error.filename in (None, name) else error.filename
+        raise
     finally:
-        Path(name).unlink(missing_ok=True)
+        for ending in ("", "-journal", "-wal", "-shm"):
+            Path(name + ending).unlink(missing_ok=True)
+
+
+def remove_partial_files(folder: Path) -> None:
+    for file in folder.glob(".heedful-*.tmp*"):
+        import psutil
+
+        if not (writer := file.name.split("-")[1]).isdecimal() or not psutil.pid_exists(int(writer[:9])):
+            file.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, text: str | Iterable[str], *, in_bulk: bool = False) -> None:
+    """After writing `in_bulk`, call `flush`: many files reach the disk far sooner together."""
+    with replacing(path, tidy=not in_bulk) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines([text] if isinstance(text, str) else text)
+        file.flush()
+        if not in_bulk:
+            os.fsync(file.fileno())
+
+
+def flush(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
 
 
 @contextmanager
 def exclusive(path: Path, *, wait: bool = True) -> Iterator[bool]:
     """A lock between processes, which the system lets go of if its holder dies. Yields whether it was got."""
-    handle = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    from filelock import FileLock, Timeout  # a fifteenth of a second
+
+    lock = FileLock(path, mode=0o600, thread_local=False, blocking=wait, poll_interval=0.01, preserve_lock_file=True)
+    with suppress(Timeout):
+        lock.acquire()
     try:
-        try:
-            fcntl.flock(handle, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        except BlockingIOError:
-            yield False
-        else:
-            yield True
+        yield lock.is_locked
     finally:
-        os.close(handle)
+        lock.release()

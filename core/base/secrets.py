@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice, pairwise
 
 from learners.secrets import by_context
-from learners.text.patterns import lazy
+from learners.text.patterns import lazy, scan
 
 MASK = "••••••"
 Range = tuple[int, int]
@@ -85,6 +85,7 @@ _SENTENCE_END = lazy(r"[.!?](?=\s+[A-Z]|\s*$)|\n|\Z")
 _CLAUSE_END = lazy(r"[.!?,;](?=\s|$)|\s[-–—]\s|\n|\Z")
 _QUOTED = lazy(r"""["“'‘`]([^"”'’`\n]{3,200})["”'’`]""")
 _VALUE_FIRST = lazy(r"(\S{4,100})\s(?:is|as|was)\s(?:the|my|our|your)(?:\s[\w-]+){0,3}\s$", re.IGNORECASE)
+_IS_THE = lazy(r"s\s(?:the|my|our|your)\s", re.IGNORECASE)
 _UNUSUAL = lazy(r"[\d!@#$%^&*]|[a-z][A-Z]|[^\x00-\x7f]")
 _WRAPPING = "\"'“”‘’`()[],;:.?"
 _REACH = 240
@@ -98,7 +99,7 @@ def find_secrets(text: str) -> list[Range]:
 @lru_cache(maxsize=16)  # every step of a turn guards itself, so the same text is asked about many times
 def _find(text: str) -> list[Range]:
     if not text.isascii():  # wide digits and odd spaces must not hide one; lengths stay the same
-        text = "".join(_plain(character) for character in text)
+        text = text.translate({ord(character): _plain(character) for character in set(text)})
     merged: list[Range] = []
     for start, end in sorted([*_by_format(text), *_by_label(text), *_by_context(text)]):
         if not text[start:end].strip("•" + _WRAPPING):
@@ -160,7 +161,7 @@ def _by_context(text: str) -> Iterator[Range]:
 
 
 def _by_label(text: str) -> Iterator[Range]:
-    for label in _LABEL.finditer(text):
+    for label in scan(_LABEL, text):
         start = label.end()
         rest = text[start : start + _REACH]
         link = _LINK.match(rest)
@@ -179,7 +180,10 @@ def _by_label(text: str) -> Iterator[Range]:
                 found += _stated_password(rest, skip, phrase=bool(re.search("phrase|words|mnemonic", label[0], re.I)))
         yield from ((start + a, start + b) for a, b in found)
         lead = max(0, label.start() - 160)
-        first = _VALUE_FIRST.search(text[lead : label.start()])
+        is_named_after = text[label.start() - 1 : label.start()].isspace() and _IS_THE.search(
+            text, max(0, label.start() - 100), label.start()
+        )
+        first = _VALUE_FIRST.search(text[lead : label.start()]) if is_named_after else None
         if first and (_is_odd(first[1], strict=kind == "key") or (kind != "key" and first[1].isdigit())):
             yield lead + first.start(1), lead + first.end(1)
 
@@ -219,6 +223,7 @@ def _odd_words(sentence: str, linked_at: int, *, strict: bool) -> Iterator[Range
             yield start, start + len(word)
 
 
+@lru_cache(maxsize=2**12)
 def _is_odd(word: str, *, strict: bool) -> bool:
     """Whether it looks made to be hard to guess. "Key" and "token" have everyday senses, so they need more."""
     if len(word) < (12 if strict else 6) or _HARMLESS.fullmatch(word) or not any(map(str.isalpha, word)):

@@ -1,5 +1,6 @@
 """The settings file, which the app, the command line and a text editor may all change."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -10,6 +11,7 @@ from core.base.errors import HeedfulError
 from core.base.files import decode, exclusive, write_atomically
 
 SWITCH = ("on", "off")
+TABLES = ("keys", "providers", "tools", "approvals", "agents")
 
 
 @dataclass(frozen=True)
@@ -74,14 +76,15 @@ class Settings:
         try:
             return _checked(key, value)
         except HeedfulError as error:
-            raise HeedfulError(f"In {self.path}: {error}") from None
+            raise HeedfulError(f"{self._place_of(key)}: {error}") from None
 
     def problem(self) -> str:
         """Why the file cannot be used, if it cannot."""
         try:
             for key in self._current().keys() & SETTINGS:
                 self.get(key)
-            self.table("keys"), self.table("providers")
+            for name in TABLES:
+                self.table(name)
         except HeedfulError as error:
             return str(error)
         except OSError as error:
@@ -147,9 +150,33 @@ class Settings:
         stamp = status.st_ino, status.st_mtime_ns, status.st_size
         if stamp != self._stamp:
             try:
-                self._values, self._stamp = tomllib.loads(self._text()), stamp
+                values = tomllib.loads(self._text())
             except tomllib.TOMLDecodeError as error:
                 raise HeedfulError(
                     f"{self.path} is not valid TOML: {error}. Mend that line, or move the file away to use the defaults."
                 ) from None
+            self._refuse_misplaced(values)
+            self._values, self._stamp = values, stamp
         return self._values
+
+    def _refuse_misplaced(self, values: dict[str, Any], table: str = "") -> None:
+        """A switch that is misspelt, or stands below a table's heading, would leave on what the user turned off."""
+        for key, value in values.items():
+            spelled = key.lower().replace("_", "-")
+            if isinstance(value, dict):
+                self._refuse_misplaced(value, table or key)
+            elif table and spelled in SETTINGS:
+                raise HeedfulError(
+                    f"{self._place_of(key)}: {spelled} does nothing below [{table}]. Move it above the first table."
+                )
+            elif not table and key not in SETTINGS and (near := get_close_matches(spelled, SETTINGS, 1, 0.7)):
+                raise HeedfulError(f"{self._place_of(key)}: there is no setting {key!r}. Write {near[0]}.")
+
+    def refuse_unknown_keys(self) -> None:
+        for key in self._current().keys() - SETTINGS.keys() - set(TABLES):
+            raise HeedfulError(f"{self._place_of(key)}: there is no setting {key!r}, so it does nothing. Remove it.")
+
+    def _place_of(self, key: str) -> str:
+        lines = enumerate(self._text().split("\n"), 1)
+        found = [n for n, line in lines if re.match(rf"[\s\[\"']*{re.escape(key)}[\"']?\s*[=\].]", line)]
+        return f"In {self.path}" + (f", line {found[-1]}" if found else "")

@@ -8,7 +8,7 @@ from core.capture.filing import Filing
 from core.capture.policy import Reason
 from core.capture.scene import Scene
 from core.memory.reconcile import Outcome
-from core.store import worlds
+from core.store import keywords, worlds
 from core.store.chats import notes
 from core.store.chats.notes import Note, NoteType
 from core.store.memories import cards, writer
@@ -38,9 +38,11 @@ def end(filing: Filing, scene: Scene, statement: Statement, found: Outcome) -> l
     ]
 
 
-def withdraw(filing: Filing, scene: Scene, statement: Statement) -> list[Note]:
+def withdraw(filing: Filing, scene: Scene, statement: Statement, found: Outcome) -> list[Note]:
     """Takes back what it names, or else all that the message before it left."""
     quote, named = statement.span.of(scene.own_words), _pointed_at(filing, scene, statement)
+    terms = set(keywords.terms(quote))
+    named = named or [card for card in filing.changeable(found.replaces) if terms & set(keywords.terms(card.text))]
     for message in [] if named else scene.earlier[:1]:
         named = list(filing.changeable(filing.left_by(message)))
         for question in filing.asked_by(message) if statement.ends >= SURE_FROM else ():

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from core.base.secrets import has_secret
 from core.base.text import fold
 from core.capture import policy
 from core.capture.candidates import Candidate
@@ -13,7 +12,7 @@ from core.home import Home
 from core.learning import kept
 from core.memory.matching import meet
 from core.memory.reconcile import Outcome
-from core.memory.wording import describe
+from core.memory.wording import describe, holds_secret
 from core.store import queue, worlds
 from core.store.chats import chats, notes
 from core.store.chats.model import Chat, Message
@@ -62,7 +61,7 @@ class Filing:
         return tuple(card for card in found if set(card.scope_ids(State.MEMORY)) & set(self.own_scopes))
 
     def file(self, candidate: Candidate, found: Outcome | None = None) -> list[Note]:
-        if has_secret(candidate.text):  # joined to earlier words, a harmless value may turn out to be one
+        if holds_secret(self.home, candidate.text):  # joined to earlier words, a harmless value may turn out to be one
             return [Note(NoteType.NOTICE, "Not remembered: it may hold a secret.")]
         if any(fold(card.text) == fold(candidate.text) for card in cards.many(self.made)):
             return []

@@ -98,9 +98,9 @@ def _take(filing: Filing, scene: Scene, statement: Statement) -> list[Note]:
     """The reader's chances are tried in turn, since Memory may settle what the words alone leave open."""
     if statement.amends >= AMENDS_FROM and (amended := changes.amend(filing, scene, statement)):
         return amended
-    if statement.ending == "withdrawn" and statement.ends >= 0.5:
-        return endings.withdraw(filing, scene, statement)
     found = filing.meet(statement.text)
+    if statement.ending == "withdrawn" and statement.ends >= 0.5:
+        return endings.withdraw(filing, scene, statement, found)
     least = ENDS_WITH_THE_JUDGE if found.only_ends else ENDS_FROM
     if (
         found.replaces and not found.only_ends and statement.ends < SURELY_ENDS

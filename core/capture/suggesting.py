@@ -1,8 +1,8 @@
 """Files facts from other people's or older text in Review, where they wait for the user."""
 
-from dataclasses import replace
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 
 from core.capture.candidates import Candidate
 from core.home import Home
@@ -15,7 +15,9 @@ from core.store.memories.reader import Reader
 LATER = "A later statement replaces it"
 
 
-def suggest(home: Home, candidate: Candidate, scopes: Sequence[int], origin: str, evidence: Evidence, *, at_once: bool = False) -> int | None:
+def suggest(
+    home: Home, candidate: Candidate, scopes: Sequence[int], origin: str, evidence: Evidence, *, at_once: bool = False
+) -> int | None:
     """The new card, or None if these scopes already hold it in some state. `at_once` skips Review, unless that would
     replace what the user approved, or might."""
     if cards.stored_copy(candidate.text, scopes, list(State)):

@@ -49,7 +49,9 @@ def fork(conversation: Conversation, up_to: int | None = None, title: str = "") 
     said = conversation.messages(before=None if up_to is None else up_to + 1)
     if not said:
         raise HeedfulError("There is nothing to fork yet.")
-    twin = converse(replace(chat, id=None, title=title or f"{chat.title} (fork)", draft="", picked=False))
+    twin = converse(
+        replace(chat, id=None, title=title or f"{chat.title} (fork)", draft="", picked=False, pinned=False, agent="")
+    )
     with transaction():
         copies = twin.add_all([replace(message, copied=True) for message in said])
         noted = notes.of_messages(message.id for message in said) if chat.id else {}

@@ -22,9 +22,10 @@ from core.manage import coming_up
 from core.memory import dates
 from core.store import queue, worlds
 from core.store.chats import chats, drafts, messages, notes
-from core.store.chats.conversation import Conversation, title_for
+from core.store.chats.conversation import Conversation
 from core.store.chats.model import Attachment, Message, Unsent
 from core.store.chats.notes import Note, NoteType
+from core.store.chats.titles import came_from, title_for
 from core.store.database import scrub
 from core.store.memories import writer
 from core.store.memories.reader import reader_for
@@ -70,7 +71,7 @@ def delete(home: Home, conversation: Conversation, message_id: int) -> None:
     with home.change():
         _take_back(conversation, message, DELETED)
         conversation.remove([message_id])
-        if conversation.chat.title == title_for(message.text):
+        if came_from(conversation.chat.title, message.text):
             conversation.change(title=next((title_for(m.text) for m in conversation.messages(role="user")), ""))
     scrub()
 
@@ -168,8 +169,9 @@ def _hear(home: Home, conversation: Conversation, said: Said) -> Heard:
 def _agenda(home: Home, conversation: Conversation, message: Message) -> list[Note]:
     """ "What's due this week?" is answered on screen, from every World."""
     read, today = home.local.read(message.text), clock.today()
-    about_a_time = read.request() == "overview" and bool(read.dates) and "?" in message.text
-    if not (about_a_time or read.request(0.45) == "agenda") or not conversation.chat.use_memory:
+    is_broad = read.requests.get("overview", 0) + read.requests.get("agenda", 0) >= 0.6
+    about_a_time = is_broad and bool(read.dates) and "?" in message.text
+    if not (about_a_time or read.requests.get("agenda", 0) >= 0.45) or not conversation.chat.use_memory:
         return []
     until = max((when.last for detail in read.dates if (when := dates.resolve(detail, today))), default=today)
     found = coming_up.agenda(home.settings, max(7, (until - today).days))
@@ -179,8 +181,6 @@ def _agenda(home: Home, conversation: Conversation, message: Message) -> list[No
 
 def _leave_for_quiet_time(conversation: Conversation, message: Message) -> None:
     chat = conversation.chat
-    if chat.id is not None:
-        queue.add("vectors")
     if chat.contributes and chat.id is not None:
         queue.add("summary", chat.id)
         if chat.advisor_id:
@@ -195,7 +195,7 @@ def _rehear(home: Home, conversation: Conversation, message_id: int, text: str) 
     noted = _take_back(conversation, old, EDITED)
     message = replace(old, text=storable(text), copied=False, created_at=old.created_at.astimezone())
     conversation.save(message)
-    if conversation.chat.title == title_for(old.text):
+    if came_from(conversation.chat.title, old.text):
         conversation.change(title=title_for(message.text))
     return Heard(message, tuple(observe(home, conversation, message, notes.pastes(old.text, noted))))
 

@@ -44,6 +44,7 @@ class Context:
     is_cut: bool = False  # something was left out for want of room
     passages: Sequence[Passage] = ()
     holds_local_only: bool = False
+    routine: Sequence[str] = ()  # those of the notices that the status bar already sums up
 
     @property
     def tokens(self) -> int:
@@ -82,7 +83,7 @@ def build(
     if passages:
         parts["passages"] = tokens.estimate(asking) - tokens.estimate(message.content)
 
-    picks, reading_notices = _pick(home, conversation, message, earlier, reader, model)
+    picks, routine = _pick(home, conversation, message, earlier, reader, model)
     free = room - parts["message"] - parts.get("passages", 0)
     fitted = budget.fit(picks, free, for_memory, chat.created_at if chat.id else clock.now())
     settled = prompt.notes(fitted.settled, reader, "Notes from {world}:")
@@ -92,9 +93,8 @@ def build(
     lessons = _lessons(chat, message, reader, min(spare - tokens.estimate(last_chat), _MOST_FOR_LESSONS))
     content = prompt.with_memory(asking, fitted.near, reader, lessons, last_chat)
     parts["memory"] = tokens.estimate(settled) + tokens.estimate(content) - tokens.estimate(asking)
-    notices += reading_notices
     if fitted.crowded_out:
-        notices.append(f"No room for {counted(fitted.crowded_out, 'memory', 'memories')}.")
+        routine.append(f"No room for {counted(fitted.crowded_out, 'memory', 'memories')}.")
 
     for_summary, free = min(room // 12, _MOST_FOR_SUMMARY), free - parts["memory"]
     kept = budget.history(outline, room - for_memory - for_summary - for_library // 2, free)
@@ -111,7 +111,7 @@ def build(
         ids = {m.id for m in history}
     parts["history"], summary = sum(entry.tokens for entry in kept if entry.id in ids), ""
     if dropped := len(outline) - len(kept):
-        notices.append(f"No room for {counted(dropped, 'earlier message')}.")
+        routine.append(f"No room for {counted(dropped, 'earlier message')}.")
         whole = reader_for(home.settings, chat.world_ids, personal=chat.personal, remote=model.remote)
         summary = summaries.running(
             conversation, whole, kept[0].id if kept else message.id, min(for_summary, free - parts["history"])
@@ -127,13 +127,14 @@ def build(
         _options(chat, model, sum(parts.values())) | ({"tools": tools} if tools else {}),
         fitted.sent,
         fitted.left_out,
-        notices,
+        notices + routine,
         parts,
         _LOCAL_ONLY if model.remote and message.id in private else _problem(message, model, parts["message"], room),
         wants_earlier=picks.request == "earlier" and not picks.matched and not passages,
         lessons=tuple(lessons),
         is_cut=bool(fitted.crowded_out or dropped),
         passages=passages,
+        routine=routine,
         holds_local_only=not model.remote and (given or bool(private) or _is_private(home, chat, last_chat, lessons)),
     )
 

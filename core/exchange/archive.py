@@ -42,7 +42,6 @@ def take_in(home: Home, header: Row, first: Any, rest: Iterator[Any]) -> tuple[i
             for card in [] if intake.was_empty else cards.many(intake.ids["memory"].values()):
                 link_rivals(home, card)
             queue.add("backlog")
-            queue.add("vectors")
     except (KeyError, TypeError, ValueError, AttributeError, *export_rows.REFUSALS) as error:
         raise HeedfulError(
             f"That export is damaged ({type(error).__name__}), so nothing was imported. Export it again."
@@ -50,7 +49,7 @@ def take_in(home: Home, header: Row, first: Any, rest: Iterator[Any]) -> tuple[i
     for key, value in header.get("settings", {}).items() if intake.was_empty else ():
         if home.settings.is_set(key):  # what was chosen here, such as to send no memory, stands
             continue
-        if key in SETTINGS:
+        if key in SETTINGS and value != SETTINGS[key].default:
             home.settings.set(key, value)
         for entry, setting in value.items() if key in ("keys", "providers") else ():
             home.settings.set_entry(key, entry, setting)

@@ -1,11 +1,10 @@
 """Looks for facts in imported chats, oldest message first, and files them in Review."""
 
-from core.agents.lessons import lessons
-from core.agents.transcripts import NAMES
-from core.store import worlds
 from contextlib import suppress
 from dataclasses import replace
 
+from core.agents.lessons import lessons
+from core.agents.transcripts import NAMES
 from core.base.errors import RefusedError
 from core.capture import pasted
 from core.capture.candidates import candidates_in
@@ -13,6 +12,7 @@ from core.capture.scene import set_scene
 from core.capture.suggesting import suggest
 from core.home import Home
 from core.learning import routing
+from core.store import worlds
 from core.store.chats import chats, messages, notes
 from core.store.chats.conversation import Conversation
 from core.store.chats.notes import Note, NoteType
@@ -33,8 +33,12 @@ def read_next(home: Home, chat_id: int | None = None) -> int | None:
     scene = set_scene(home, conversation, local, pasted.find_pasted(local.text), _MOST_PARTS)
     found = lessons(home, chat, scene) if chat.agent else list(candidates_in(home, scene, WORTH_REVIEWING))
     source = f"{NAMES.get(chat.agent, 'Imported')}: {chats.source_name(chat)}"
-    at_once = bool(chat.agent) and all(world.trust_agents and not world.review_first for world in worlds.scopes(chat.world_ids))
-    is_opening = chat.world_ids == (GENERAL,) and not chat.agent and conversation.last("user", before=message.id) is None
+    at_once = bool(chat.agent) and all(
+        world.trust_agents and not world.review_first for world in worlds.scopes(chat.world_ids)
+    )
+    is_opening = (
+        chat.world_ids == (GENERAL,) and not chat.agent and conversation.last("user", before=message.id) is None
+    )
     better = routing.route(home, message.text).suggestion if is_opening else None
     with home.change():
         if not messages.mark_read(id):
@@ -45,7 +49,9 @@ def read_next(home: Home, chat_id: int | None = None) -> int | None:
         for candidate in found:
             evidence = Evidence(candidate.quote, source, message.created_at, message.id)
             with suppress(RefusedError):
-                made = suggest(home, candidate, chat.world_ids, "filed" if chat.agent else "imported", evidence, at_once=at_once)
+                made = suggest(
+                    home, candidate, chat.world_ids, "filed" if chat.agent else "imported", evidence, at_once=at_once
+                )
                 filed += made is not None
         if better and better.id != GENERAL:
             notes.store(message.id, [Note(NoteType.ROUTE, better.name, data={"world": better.id})])

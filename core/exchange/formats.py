@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -12,11 +13,12 @@ from dateutil import parser as dates
 
 from core.base import limits
 from core.base.text import fold, printable, storable
-from core.exchange import markdown
+from core.exchange import markdown, outlines
 from core.exchange.sources import Source
 from core.store.chats.model import Message
 from core.store.memories.model import KINDS
 
+_MARKER = re.compile("\ue200([^\ue200\ue201]{0,5000})\ue201|[\ue200-\ue206]|【\\d+(?::\\d+)?†[^】]{0,200}】")
 _KINDS = {
     "feedback": "preference",
     **{kind: kind for kind in KINDS},
@@ -28,11 +30,12 @@ class FoundChat:
     key: str
     title: str
     messages: list[Message]
+    too_long: int = 0  # messages that were left out
 
 
 @dataclass(frozen=True)
 class FoundFact:
-    text: str
+    text: str | None  # None for what is no fact, and is counted as skipped
     source: str
     at: datetime
     kind: str = ""
@@ -57,11 +60,14 @@ def is_chat(item: Any) -> bool:
 def chat(item: dict[str, Any], otherwise: datetime) -> FoundChat | None:
     """None for one that is blank, or too odd to read."""
     at, messages = moment(item.get("create_time") or item.get("created_at"), otherwise), []
+    too_long = 0
     try:
         for role, text, said in _chatgpt(item) if "mapping" in item else _claude(item):
             at = moment(said, at)
-            if text.strip():
-                messages.append(Message(role, storable(text[: limits.MESSAGE_CHARACTERS]).strip(), created_at=at))
+            if len(text) > limits.MESSAGE_CHARACTERS:
+                too_long += 1
+            elif text := storable(_MARKER.sub(_without_markup, text)).strip():
+                messages.append(Message(role, text, created_at=at))
     except (AttributeError, TypeError, KeyError, ValueError):
         return None
     if not messages:
@@ -76,7 +82,30 @@ def chat(item: dict[str, Any], otherwise: datetime) -> FoundChat | None:
         hashlib.sha256(storable(str(id)).encode()).hexdigest(),
         storable(str(item.get("title") or item.get("name") or "")),
         messages,
+        too_long,
     )
+
+
+def _without_markup(marker: re.Match[str]) -> str:
+    """An entity is `["kind", "its name", …]`, and a link has its words first. A citation leads nowhere outside ChatGPT."""
+    kind, _, rest = (marker[1] or "").partition("\ue202")
+    names = re.findall(r'"((?:[^"\\]|\\.)*)"', rest)
+    return (
+        names[1]
+        if kind.endswith("entity") and len(names) > 1
+        else rest.partition("\ue202")[0]
+        if kind in ("url", "link_title")
+        else ""
+    )
+
+
+def is_an_upload(name: str) -> bool:
+    """ChatGPT's export also holds the files that were given to its chats, which are not memories."""
+    return any(re.match(r"file[-_]\w{6,}|user-\w{6,}$|dalle-generations$", part) for part in PurePosixPath(name).parts)
+
+
+def is_manifest(item: Any) -> bool:
+    return isinstance(item, dict) and "data_files" in item
 
 
 def _word(value: Any) -> str:
@@ -108,29 +137,48 @@ def _chatgpt(item: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
 
 
 def _claude(item: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
-    for message in item["chat_messages"]:
+    for message in _last_branch(item):
         content = message.get("content")
-        blocks = (
-            [b.get("text") or "" for b in content if isinstance(b, dict) and b.get("type", "text") == "text"]
-            if isinstance(content, list)
-            else []
-        )
+        blocks = [block for block in content if isinstance(block, dict)] if isinstance(content, list) else []
+        text = "\n\n".join(block.get("text") or "" for block in blocks if block.get("type", "text") == "text").strip()
+        # `text` holds the thinking and the tool calls too, so it stands in only where there are none.
+        is_plain = all(block.get("type", "text") == "text" for block in blocks)
         if role := {"human": "user", "assistant": "assistant"}.get(_word(message.get("sender"))):
-            yield role, "\n\n".join(blocks).strip() or message.get("text") or "", message.get("created_at")
+            yield role, text or (message.get("text") or "" if is_plain else ""), message.get("created_at")
+
+
+def _last_branch(item: dict[str, Any]) -> list[dict[str, Any]]:
+    listed: list[dict[str, Any]] = item["chat_messages"]
+    by_id = {message.get("uuid"): message for message in listed}
+    if None in by_id or not any(message.get("parent_message_uuid") in by_id for message in listed):
+        return listed
+    newest = max(reversed(listed), key=lambda message: str(message.get("created_at") or ""))
+    id, path = item.get("current_leaf_message_uuid"), {}
+    id = id if id in by_id else newest["uuid"]
+    while id in by_id and id not in path:
+        path[id], id = by_id[id], by_id[id].get("parent_message_uuid")
+    return list(reversed(path.values()))
 
 
 def is_claude_memory(item: Any) -> bool:
-    return isinstance(item, dict) and ("conversations_memory" in item or "project_memories" in item)
+    return isinstance(item, dict) and any(
+        key in item for key in ("conversations_memory", "project_memories", "memory_files")
+    )
 
 
 def claude_memory(item: dict[str, Any], source: Source) -> list[FoundFact]:
     projects = item.get("project_memories")
     texts = [item.get("conversations_memory"), *(projects.values() if isinstance(projects, dict) else projects or [])]
+    files = item.get("memory_files")
+    texts += [
+        file.get("content") if isinstance(file, dict) else file
+        for file in (files.values() if isinstance(files, dict) else files or [])
+    ]
     return [
         FoundFact(fact, "Claude's memory", source.modified)
         for text in texts
         if isinstance(text, str)
-        for fact in markdown.items(text)
+        for fact in outlines.facts(markdown.parse(text).body)
     ]
 
 
@@ -141,11 +189,11 @@ def text_facts(source: Source, *, alone: bool) -> list[FoundFact]:
         PurePosixPath(source.name).name.lower(),
     )
     fields = document.fields
-    is_one = bool(fields) or not (alone or name.endswith(".txt") or markdown.is_list(document.body))
-    texts = (
+    is_one = bool(fields) or not (alone or name.endswith(".txt") or outlines.is_list(document.body))
+    texts: list[str | None] = (
         [document.body or fields.get("description", "")]
         if is_one and name != markdown.INDEX.lower()
-        else markdown.items(document.body)
+        else outlines.facts(document.body)
     )
     at, kind = (
         moment(fields.get("date") or fields.get("created"), source.modified),

@@ -21,7 +21,12 @@ def answer(home: Home, agent: str, event: dict[str, Any]) -> str:
         return recall.index(home, world, agent, session, afresh=event.get("source") in ("clear", "compact"))
     if name == "UserPromptSubmit" and allowed["recall"]:
         return recall.bearing_on(home, world, agent, session, str(event.get("prompt") or ""))
-    if name in ("Stop", "SessionEnd") and allowed["retain"] and home.settings.is_on("remember") and event.get("transcript_path"):
+    if (
+        name in ("Stop", "SessionEnd")
+        and allowed["retain"]
+        and home.settings.is_on("remember")
+        and event.get("transcript_path")
+    ):
         _retain(home, Path(event["transcript_path"]), world)
     return ""
 
@@ -37,5 +42,7 @@ def _retain(home: Home, path: Path, world: worlds.World) -> None:
             if time.monotonic() > deadline:
                 return
         chat = imports.find(f"{transcript.agent}:{transcript.id}")
-        while chat and chat.chat_id and time.monotonic() < deadline and backlog.read_next(home, chat.chat_id) is not None:
+        while (
+            chat and chat.chat_id and time.monotonic() < deadline and backlog.read_next(home, chat.chat_id) is not None
+        ):
             pass

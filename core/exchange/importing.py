@@ -1,26 +1,23 @@
 """Imports a path, in small durable steps. Stopping anywhere is safe, and importing again takes up the rest."""
 
-from core.agents import sessions, transcripts
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from core.base import clock
+from core.agents import sessions, transcripts
+from core.base import clock, limits
 from core.base.errors import HeedfulError, NotFoundError, RefusedError
 from core.base.progress import Progress
 from core.base.text import fingerprint
 from core.capture.candidates import Candidate
 from core.capture.suggesting import suggest
-from core.exchange import archive, formats, sharing, sources
+from core.exchange import archive, branches, formats, sharing, sources
 from core.exchange.formats import FoundChat, FoundFact
 from core.exchange.sources import JsonReader, Source
 from core.home import Home
-from core.store import imports, queue, worlds
-from core.store.chats import chats, messages
-from core.store.chats.conversation import Conversation, title_for
-from core.store.chats.model import Chat
-from core.store.database import transaction
+from core.store import imports, worlds
+from core.store.chats.titles import as_given
 from core.store.imports import Imported
 from core.store.memories.model import Evidence
 
@@ -50,7 +47,8 @@ class Import:
                 else f"{self.path.name} holds nothing that Heedful can import."
             )
             raise HeedfulError(
-                f"{cause} It reads ChatGPT and Claude exports, Claude Code and Codex sessions, Markdown memories, lists of facts, and its own exports."
+                f"{cause} It reads ChatGPT and Claude exports, Claude Code and Codex sessions, "
+                "Markdown memories, lists of facts, and its own exports."
             )
 
     def bindable(self) -> list[str]:
@@ -64,8 +62,12 @@ class Import:
         yield from self._read_sessions()
 
     def _read_sessions(self) -> Iterator[Progress]:
-        files = sorted(self.path.rglob("*.jsonl")) if self.path.is_dir() else [self.path] * (self.path.suffix == ".jsonl")
-        files = sorted((file for file in files if file.is_file()), key=lambda file: file.stat().st_mtime)  # an original before its fork
+        files = (
+            sorted(self.path.rglob("*.jsonl")) if self.path.is_dir() else [self.path] * (self.path.suffix == ".jsonl")
+        )
+        files = sorted(
+            (file for file in files if file.is_file()), key=lambda file: file.stat().st_mtime
+        )  # an original before its fork
         for done, file in enumerate(files):
             for _ in self._guarded(self._read_session(file), len(files) == 1):
                 yield Progress("Importing sessions", done, len(files))
@@ -90,7 +92,7 @@ class Import:
             as_json = [source for source in found if _is_json(source)]
             total, done = sum(source.size for source in as_json), 0
             for source in as_json:
-                for position in self._guarded(self._read_json(source), len(found) == 1):
+                for position in self._guarded(self._read_json(source, alone), len(found) == 1):
                     yield Progress("Importing chats", done + position, total)
                 done += source.size
             is_an_export = self._recognised
@@ -108,10 +110,13 @@ class Import:
         except (HeedfulError, PermissionError) as error:
             if is_all:
                 raise
-            self.tally.skipped += 1
-            self.tally.problems.append(str(error))
+            self._skip(str(error))
 
-    def _read_json(self, source: Source) -> Iterator[int]:
+    def _skip(self, why: str) -> None:
+        self.tally.skipped += 1
+        self.tally.problems.append(why)
+
+    def _read_json(self, source: Source, alone: bool) -> Iterator[int]:
         reader, odd, before = JsonReader(source), 0, self._recognised
         self._recognised = False
         items = iter(reader)
@@ -122,6 +127,15 @@ class Import:
                     chats_added, memories_added = archive.take_in(self.home, reader.header, item, items)
                     self.tally.chats += chats_added
                     self.tally.memories += memories_added
+                elif item is sources.TOO_LARGE:
+                    self._recognised = True
+                    self._skip(
+                        f"A chat in {source.name} is over {limits.IMPORT_CHAT_BYTES // 2**20} MB, and was skipped."
+                    )
+                elif formats.is_manifest(item):
+                    self.tally.problems += [
+                        f"{source.name} only lists an export's parts. Download those into its folder."
+                    ] * alone
                 elif formats.is_chat(item):
                     self._add_chat(formats.chat(item, source.modified))
                 elif facts := self._facts_in(item, reader, source):
@@ -158,20 +172,17 @@ class Import:
         if found is None:
             self.tally.skipped += 1
             return
-        with transaction():
-            earlier = imports.find(found.key)
-            fresh = Chat((self.world_id or worlds.GENERAL,), title=title_for(found.title))
-            conversation = Conversation(chats.get(earlier.chat_id) if earlier and earlier.chat_id else fresh)
-            # A later export may hold more of a chat that was imported before.
-            added = conversation.add_all(found.messages[(held := earlier.messages if earlier else 0) :])
-            imports.record(Imported(found.key, conversation.chat.id, held + len(added)))
-            if added:
-                messages.mark_unread(conversation.chat.id or 0, added[0])
-                queue.add("backlog")
-        self.tally.chats += not earlier
+        for _ in range(found.too_long):
+            self._skip(
+                f"A message in “{as_given(found.title)}” is over {limits.MESSAGE_CHARACTERS:,} characters, and was skipped."
+            )
+        self.tally.chats += branches.store(found, self.world_id or worlds.GENERAL)
 
     def _add_fact(self, fact: FoundFact) -> None:
         self._recognised = True
+        if fact.text is None:
+            self.tally.skipped += 1
+            return
         scope = self.world_id or worlds.GENERAL
         key, at = f"{scope}:{fingerprint(fact.text)}", min(fact.at, clock.now())
         if imports.find(key):
@@ -184,8 +195,7 @@ class Import:
                 )
                 imports.record(Imported(key))
         except RefusedError as error:
-            self.tally.skipped += 1
-            self.tally.problems.append(f"In {fact.source}: {error}")
+            self._skip(f"In {fact.source}: {error}")
         else:
             self.tally.memories += made is not None
 

@@ -20,10 +20,10 @@ _KNOWN_FIELDS = {
     "title",
     "tags",
     "source",
+    "uid",
+    "written_by",
+    "local_only",
 }
-_BULLET = lazy(r"\s*(?:[-*+•◦–]|\d{1,4}[.)])\s+(?:\[[ xX]\]\s+)?")
-_NO_FACT = lazy(r"#{1,6}\s.*|[-=*_\s]*|\*\*[^*]{1,80}\*\*:?|\*[^*]{1,60}\*|<!--.*-->|```\w*|[^.]{1,60}:")
-_LINK_TO_FILE = lazy(r"\[.{0,500}\]\([^)]{0,500}\.(?:md|markdown)>?\).*|\[\[.{0,500}\]\].*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -68,23 +68,13 @@ def with_body(text: str, body: str) -> str:
     return changed if parse(changed).body == body else render(body, {"source": "file", **old.fields})
 
 
-def items(body: str) -> list[str]:
-    """The facts of a list: one a line or a bullet, without headings or an index's links."""
-    found: list[str] = []
-    in_bullet = False
-    for line in body.split("\n"):
-        bullet = _BULLET.match(line)
-        text = " ".join(line[bullet.end() if bullet else 0 :].split())
-        if _NO_FACT.fullmatch(text) or _LINK_TO_FILE.fullmatch(text):
-            in_bullet = False
-        elif in_bullet and not bullet and line[:1].isspace():
-            found[-1] += f" {text}"
-        else:
-            found.append(text)
-            in_bullet = bool(bullet)
-    return found
-
-
-def is_list(body: str) -> bool:
-    lines = [line for line in body.split("\n") if not _NO_FACT.fullmatch(line.strip())]
-    return len(lines) > 1 and all(_BULLET.match(line) or line[:1].isspace() for line in lines)
+def with_field(text: str, name: str, value: str | None) -> str:
+    """The same file, with one line of its front matter set, or removed."""
+    document = parse(text)
+    if document.fields.get(name) == value:
+        return text
+    if not document.fields:
+        return render(document.body, {"source": "file", name: value})
+    first, rest = text.lstrip().split("\n", 1)
+    rest = re.sub(rf"(?mi)^{name}\s*:.*\n", "", rest, count=1) if name in document.fields else rest
+    return f"{first}\n{f'{name}: {value}{chr(10)}' if value else ''}{rest}"

@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -20,6 +20,8 @@ from core.base.files import decode, encoding_of
 
 TEXT_ENDINGS = (".md", ".markdown", ".txt")
 _BLOCK = 2**16
+_ZIPS_DEEP = 3
+TOO_LARGE = object()  # in place of an item
 _LISTS = ("conversations", "chats", "rows", "memories")  # an object's key under which its many items stand
 # Half an emoji, as JavaScript writes one that it cut in two. The parser would give up on the whole file.
 _ESCAPE = re.compile(r"\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(\\u[dD][89a-fA-F]\w\w)")
@@ -53,31 +55,45 @@ class Source:
 @contextmanager
 def opened(path: Path) -> Iterator[list[Source]]:
     try:
-        if path.is_dir():
-            found = (
-                file
-                for file in sorted(path.rglob("*"))
-                if _is_wanted(file.relative_to(path).as_posix()) and file.is_file()
-            )
-            yield _within_limits([_file(file, file.relative_to(path).as_posix()) for file in found])
-        elif not path.is_file():
-            raise HeedfulError(f"There is no file or folder {path}. Check the path.")
-        elif path.suffix.lower() == ".zip" or _file(path, "").head().startswith("PK\x03\x04"):
-            with zipfile.ZipFile(path) as archive:
-                yield _within_limits(
-                    [_member(archive, info) for info in archive.infolist() if _is_wanted(info.filename)]
-                )
-        else:
-            yield _within_limits([_file(path, path.name)])
+        with ExitStack() as stack:
+            if path.is_dir():
+                named = ((file, file.relative_to(path).as_posix()) for file in sorted(path.rglob("*")))
+                files = [_file(file, name) for file, name in named if _is_wanted(name) and file.is_file()]
+            elif path.is_file():
+                files = [_file(path, path.name), *_parts_beside(path)]
+            else:
+                raise HeedfulError(f"There is no file or folder {path}. Check the path.")
+            yield _within_limits([source for file in files for source in _unpacked(file, stack, _ZIPS_DEEP)])
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise HeedfulError(
             f"{path.name} is not a whole zip ({error}). Download it again, or unpack it and import the folder."
         ) from None
 
 
+def _parts_beside(path: Path) -> list[Source]:
+    """Claude's manifest names the zips that hold the export."""
+    if not path.name.lower().startswith("manifest") or path.stat().st_size > 2**20:
+        return []
+    listed = decode(path.read_bytes())
+    return [_file(file, file.name) for file in sorted(path.parent.glob("*.zip")) if file.name in listed]
+
+
+def _unpacked(source: Source, stack: ExitStack, depth: int) -> list[Source]:
+    name = source.name.lower()
+    if not name.endswith(".zip") and (depth < _ZIPS_DEEP or not source.head().startswith("PK\x03\x04")):
+        return [source]
+    if not depth:
+        raise HeedfulError(
+            f"{source.name} lies inside {_ZIPS_DEEP} zips, which no export does. Unpack it, and import that."
+        )
+    archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(_within_limits([source])[0].open())))
+    members = _within_limits([_member(archive, info) for info in archive.infolist() if _is_wanted(info.filename)])
+    return [each for member in members for each in _unpacked(member, stack, depth - 1)]
+
+
 def _is_wanted(name: str) -> bool:
     path = PurePosixPath(name.replace("\\", "/").lower())
-    return path.suffix in (".json", *TEXT_ENDINGS) and not any(
+    return path.suffix in (".json", ".zip", *TEXT_ENDINGS) and not any(
         part.startswith((".", "__macosx")) for part in path.parts
     )
 
@@ -149,14 +165,17 @@ class JsonReader:
     def _value(self, event: tuple[str, Any], events: Iterator[tuple[str, Any]]) -> Any:
         builder, depth = ijson.ObjectBuilder(), 0
         while True:
-            builder.event(*event)
+            if is_too_large := self.position - self._item_began > limits.IMPORT_CHAT_BYTES:
+                builder = ijson.ObjectBuilder()
+            else:
+                builder.event(*event)
             depth += event[0].startswith("start") - event[0].startswith("end")
             if depth > limits.IMPORT_NESTING:
                 raise HeedfulError(
                     f"{self.source.name} is nested over {limits.IMPORT_NESTING} deep, which no export is. Check the file."
                 )
             if not depth:
-                return builder.value
+                return TOO_LARGE if is_too_large else builder.value
             event = next(events)
 
     def read(self, size: int) -> bytes:
@@ -164,9 +183,11 @@ class JsonReader:
         while size:
             block = self._file.read(size)
             self.position += len(block)
-            if self.position - self._item_began > limits.IMPORT_CHAT_BYTES:
+            if (
+                self.position - self._item_began > 8 * limits.IMPORT_CHAT_BYTES
+            ):  # one string, which the parser would hold whole
                 raise HeedfulError(
-                    f"One chat in {self.source.name} is over {limits.IMPORT_CHAT_BYTES // 2**20} MB. Remove it, and import again."
+                    f"One chat in {self.source.name} is over {8 * limits.IMPORT_CHAT_BYTES // 2**20:,} MB. Remove it, and import again."
                 )
             decoder = self._decoder or codecs.getincrementaldecoder(encoding_of(block))("heedful-windows")
             self._decoder, text = decoder, self._held + decoder.decode(block, final=not block)

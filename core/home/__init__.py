@@ -88,6 +88,16 @@ class Home:
                 index.rewind(mark)
                 self.trainer.rewind()
 
+    @contextmanager
+    def shut(self) -> Iterator[None]:
+        """For work on the store's file as a whole. It blocks, so that nothing opens the store meanwhile."""
+        self._worker.submit(close_store).result()
+        close_store()
+        try:
+            yield
+        finally:
+            open_store(self.folder)
+
     def close(self) -> None:
         self._worker.submit(close_store)
         self._worker.shutdown()

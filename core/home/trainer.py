@@ -29,7 +29,7 @@ LEARNERS: dict[str, type[Learner]] = {
     kind.name: kind for kind in (CorrectionLearner, RoutingLearner, KeptLearner, SuggestionLearner)
 }
 SNAPSHOT_EVERY = 100
-_FOREGROUND_EXAMPLES = 120
+_FOREGROUND_EXAMPLES = 60
 
 
 @dataclass

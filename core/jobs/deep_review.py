@@ -122,9 +122,7 @@ class DeepReview:
         related = [found.repeats] if found.repeats else found.clashes
         older = [other for other in related if (other.created_at, other.id) < (card.created_at, card.id)]
         if older and not cards.stored_copy(card.text, scope, [State.REVIEW, State.SET_ASIDE]):
-            source = (
-                f"Deep review: memory {card.id} {'repeats' if found.repeats else 'contradicts'} memory {older[0].id}"
-            )
+            source = f"Deep review: it {'repeats' if found.repeats else 'contradicts'} an earlier memory"
             wording = describe(self.home, card.text, card.created_at.date(), card.kind)
             draft = Draft(
                 wording, "review", (Evidence(card.quote, source, card.created_at, None, self.id),), confidence=0.9

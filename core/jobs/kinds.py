@@ -11,7 +11,6 @@ from core.home import Home
 from core.jobs import documents, lessons
 from core.jobs.proposals import Proposer
 from core.library.indexing import refresh
-from core.memory import vectors
 from core.recall import summaries
 from core.store import library, queue
 from core.store.chats import chats
@@ -28,7 +27,6 @@ DOING = {
     "summary": "Summing up chats",
     "library": "Reading the Library",
     "mail": "Reading mail",
-    "vectors": "Indexing by meaning",
 }
 
 
@@ -102,5 +100,4 @@ RUN = {
     "summary": _once(_summary),
     "library": _once(_library),
     "mail": _once(_step_by_step(documents.read_next_mail)),
-    "vectors": _once(_step_by_step(vectors.catch_up)),
 }

@@ -16,6 +16,7 @@ from core.home import Home
 from core.jobs import kinds
 from core.jobs.proposals import Proposer
 from core.library.indexing import queue_changed
+from core.memory import vectors
 from core.store import queue
 from core.store.chats.conversation import Conversation
 from core.store.faults import explain
@@ -51,7 +52,7 @@ class Worker:
         outcomes: list[Outcome] = []
         since = activity.last(self.home.folder)
         try:
-            if time.monotonic() - self._looked_at > _LOOK_AT_FILES_SECONDS:
+            if is_due := time.monotonic() - self._looked_at > _LOOK_AT_FILES_SECONDS:
                 await self.home.call(queue_changed)
                 self._looked_at = time.monotonic()
             while job := await self.home.call(queue.next_due):
@@ -61,6 +62,13 @@ class Worker:
                     break
                 self._on_status(kinds.DOING[job.kind])
                 outcomes.append(Outcome(job.kind, job.target, await self._run_one(job)))
+            # Vectors need no job: the store shows which are missing.
+            while (
+                (is_due or outcomes)
+                and activity.last(self.home.folder) == since
+                and await self.home.call(vectors.catch_up, self.home)
+            ):
+                self._on_status("Indexing by meaning")
         finally:
             self._on_status("")
         return outcomes

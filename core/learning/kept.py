@@ -5,12 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.home import Home
+from core.memory.matching import compare
+from core.memory.reconcile import Relation
 from core.store import examples
 from core.store.chats.notes import Note
 from core.store.memories import cards
-from core.store.memories.model import Card, Pane
+from core.store.memories.model import Card, Pane, State
+from core.store.memories.reader import Reader
 from learners.online.base import Features
 from learners.online.kept import DROPPED, KEPT, KeptLearner
+
+_ALIKE_FROM = 0.85
 
 
 def _example(home: Home, text: str, kind: str, confidence: float) -> Features:
@@ -54,3 +59,21 @@ def review_order(home: Home, scopes: Sequence[int] | None, search: str = "") -> 
             chances = home.trainer.model(KeptLearner).chances(home.index.matrix[list(found)], kinds, confidences)
             return [found[n] for n in np.argsort(-chances, kind="stable")]
     return ids
+
+
+def review_groups(home: Home, scope: int) -> list[list[int]]:
+    """Review in its order, with the cards that say the same together."""
+    ids, index = review_order(home, [scope], ""), home.index
+    index.view(Reader((scope,), state=State.REVIEW))
+    texts, vectors = {card.id: card.text for card in cards.many(ids)}, index.matrix[ids]
+    groups, taken = [], set[int]()
+    for id, vector in zip(ids, vectors, strict=True):
+        if id not in taken:
+            near = (
+                ids[n] for n in (vectors @ vector >= _ALIKE_FROM).nonzero()[0] if ids[n] not in taken and ids[n] != id
+            )
+            groups.append(
+                [id, *(other for other in near if compare(home, texts[id], texts[other])[0] is Relation.SAME)]
+            )
+            taken.update(groups[-1])
+    return groups

@@ -66,8 +66,6 @@ def refresh(source: Source) -> Generator[Progress, None, None]:
     if problem != source.problem:
         library.change_source(source.id, problem=problem)
     library.remove_files(source.id, gone)
-    if changed:
-        queue.add("vectors")
     for done, file in enumerate(changed):
         yield Progress(f"Reading {Path(source.path).name}", done, len(changed))
         found, why = _read(file)

@@ -11,6 +11,7 @@ OLLAMA_PORT = 11434
 def ollama_url(host: str) -> str:
     """Reads an address as Ollama reads OLLAMA_HOST, where 0.0.0.0 is for listening and means this machine."""
     host = host.strip().strip("\"'")
+    host = "https://ollama.com" if host.rstrip("/") == "ollama.com" else host
     try:
         parts = urlsplit(
             host if "://" in host else f"http://{f'[{host}]' if host.count(':') > 1 and '[' not in host else host}"

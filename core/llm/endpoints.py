@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from core.base import keyrings
 from core.base.errors import HeedfulError, NotFoundError
 from core.base.settings import Settings
 from core.llm import keys
@@ -68,7 +69,7 @@ def add(settings: Settings, name: str, kind: str, url: str) -> Endpoint:
 
 def remove(settings: Settings, name: str) -> Endpoint:
     endpoint = find(settings, name)
-    keys.remove(endpoint.name, endpoint.url)
+    keyrings.remove(endpoint.url)
     settings.set_entry(_TABLE, name, None)
     return endpoint
 

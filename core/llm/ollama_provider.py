@@ -55,6 +55,12 @@ class OllamaProvider:
                 calls_tools="tools" in able,
             )
 
+    async def loaded(self) -> list[str]:
+        with self.server.plain_errors():
+            return [
+                entry["name"].removesuffix(":latest") for entry in (await self.server.get("api/ps"))["models"] or []
+            ]
+
     def _is_hosted(self, model: str, entry: Mapping[str, Any]) -> bool:
         relayed = entry.get("remote_host") or entry.get("remote_model")
         return bool(relayed) or is_cloud_name(model) or is_ollama_cloud(self.server.url)

@@ -1,9 +1,7 @@
 """Installs a copy of Ollama for Heedful's own use, from conda-forge."""
 
 import asyncio
-import platform
 import shutil
-import sys
 from collections.abc import AsyncGenerator
 from importlib import import_module
 
@@ -20,11 +18,10 @@ async def install() -> AsyncGenerator[Progress, None]:
     rattler = await asyncio.to_thread(import_module, "rattler")
     prefix = private_program().parents[1]
     staging, packages = prefix.with_name("installing"), prefix.with_name("packages")
-    build = "metal" if sys.platform == "darwin" and platform.machine() == "arm64" else "cpu"
     shutil.rmtree(staging, ignore_errors=True)
     try:
         gateway = rattler.Gateway(cache_dir=packages / "index")
-        specs = [f"ollama >=0.12 {build}*"]
+        specs = ["ollama >=0.12 cpu_*"]  # on Apple silicon too: the only other builds are for CUDA
         records = await rattler.solve(
             ["conda-forge"], specs, gateway=gateway, virtual_packages=rattler.VirtualPackage.detect()
         )

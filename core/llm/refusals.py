@@ -6,10 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.base.errors import ModelError, NoModelError
-from core.base.secrets import mask
+from core.base.secrets import MASK, secrets_in
 from core.base.text import one_line
+from core.llm.addresses import is_loopback
 
 _OVER_THE_WINDOW = re.compile(r"context[ _](?:size|length|window)", re.IGNORECASE)
+
+
+class OutdatedError(ModelError):
+    pass
 
 
 @dataclass
@@ -46,9 +51,12 @@ def _words(body: Any) -> str:
 def explain(refusal: RefusalError, url: str, model: str, key: str | None, *, is_own: bool) -> ModelError:
     """`is_own` is for the Ollama that set-up looks after."""
     status, said = refusal.status, refusal.said[:2000]
-    said = one_line(mask(said.replace(key, "[key]") if key else said), 300).rstrip(".")
+    said = said.replace(key, "[key]") if key else said
+    for secret in secrets_in(said):  # a figure beside the word "tokens" is a limit, which the user needs to see
+        said = said if re.fullmatch(r"[\d,.]{1,9}", secret) else said.replace(secret, MASK)
+    said = one_line(said, 300).rstrip(".")
     because = f" ({status}){f': {said}' if said else ''}." if status else f": {said}."
-    if status == 401 and (is_own or "signin_url" in refusal.body):
+    if status == 401 and is_loopback(url) and (is_own or "signin_url" in refusal.body):
         return ModelError(f"The Ollama at {url} is not signed in, which its cloud models need. Run `ollama signin`.")
     if status == 401:
         return ModelError(
@@ -70,7 +78,11 @@ def explain(refusal: RefusalError, url: str, model: str, key: str | None, *, is_
         )
     if status in (429, 503):
         return ModelError(f"{url} is busy or over its limit{because} Wait a little, then try again.")
-    if _OVER_THE_WINDOW.search(said):
+    if status == 412 or "newer version of Ollama" in said:
+        return OutdatedError(
+            f"The Ollama at {url} is too old for that model. Upgrade it from ollama.com, or choose another."
+        )
+    if status == 413 or _OVER_THE_WINDOW.search(said):
         return ModelError(
             f"That is more than the server's window{because} Lower the context-window setting, or raise the server's."
         )

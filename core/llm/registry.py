@@ -125,10 +125,10 @@ class Models:
         )
 
     def _within_window(self, facts: ModelFacts) -> ModelFacts:
-        """The setting is there to spare this machine's memory, so a hosted model may go beyond it."""
+        """The setting is there to spare this machine's memory, so a hosted model goes beyond its default."""
         limit = self._settings.number("context-window")
-        if facts.hosted:
-            limit = max(limit, _HOSTED_WINDOW)
+        if facts.hosted and not self._settings.is_set("context-window"):
+            limit = _HOSTED_WINDOW
         return replace(facts, window=min(facts.window or limit, limit))
 
     async def stream(
@@ -145,6 +145,15 @@ class Models:
         except ModelError:
             self.forget()  # so that the next try finds the server afresh
             raise
+
+    async def is_loaded(self, model: ModelFacts) -> bool:
+        """True unless this machine's Ollama says otherwise."""
+        if model.remote or endpoints.split(self._settings, model.name)[1]:
+            return True
+        try:
+            return model.name.removesuffix(":latest") in await (await self.ollama(start=False)).loaded()
+        except ModelError:
+            return True
 
     def close(self) -> None:
         self.server.close()

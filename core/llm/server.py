@@ -1,6 +1,5 @@
 """Finds the Ollama on this machine, and starts it if it is installed but stopped."""
 
-import fcntl
 import os
 import re
 import shutil
@@ -9,8 +8,8 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import ExitStack
 from pathlib import Path
-from typing import IO
 from urllib.parse import urlsplit
 
 from core.base import paths
@@ -23,7 +22,7 @@ _START_SECONDS = 40
 
 
 def private_program() -> Path:
-    return paths.cache_folder() / "ollama" / "program" / "bin" / "ollama"
+    return paths.cache_folder() / "ollama" / "program" / "bin" / ("ollama.exe" if os.name == "nt" else "ollama")
 
 
 def answers(url: str) -> bool:
@@ -42,7 +41,7 @@ class LocalServer:
         self.named = bool(os.environ.get("OLLAMA_HOST", "").strip())
         self.url = ollama_url(os.environ.get("OLLAMA_HOST", ""))
         self._folder = paths.cache_folder() / "ollama" / "run" / re.sub(r"\W+", "-", self.url)
-        self._use: IO[str] | None = None
+        self._use: ExitStack | None = None
         self._lock = threading.Lock()
 
     def program(self, *, private_allowed: bool) -> str | None:
@@ -83,16 +82,28 @@ class LocalServer:
 
     def _join(self) -> None:
         if self._use is None:
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._use = (self._folder / supervisor.USERS).open("w")
-            fcntl.flock(self._use, fcntl.LOCK_SH)
+            (self._folder / supervisor.USERS).mkdir(mode=0o700, parents=True, exist_ok=True)
+            with exclusive(self._folder / supervisor.GATE):
+                self._use = ExitStack()
+                self._use.enter_context(exclusive(self._folder / supervisor.USERS / f"{os.getpid()}-{id(self)}"))
+
+    def is_private(self) -> bool:
+        ours = supervisor.recorded(self._folder)
+        return ours is not None and str(private_program()) in ours[0].cmdline()
+
+    def stop(self) -> None:
+        """The next connection starts it again."""
+        if ours := supervisor.recorded(self._folder):
+            supervisor.stop(ours[0], self._folder)
+            with exclusive(self._folder / supervisor.LOCK):  # until its supervisor has left
+                pass
 
     def _start(self, program: str) -> str:
         ours = supervisor.recorded(self._folder)
         if ours and answers(ours[1]):
             return ours[1]
         if ours:
-            supervisor.stop(ours[0])
+            supervisor.stop(ours[0], self._folder)
         # A private copy stays off Ollama's usual port, where the user may later want their own.
         url = f"http://127.0.0.1:{_free_port()}" if program == str(private_program()) and not self.named else self.url
         process = self._spawn_supervisor(program, url)

@@ -1,22 +1,23 @@
 """Runs an Ollama for as long as some Heedful process uses it. Started as a script: `supervisor.py FOLDER PROGRAM URL`.
 
-Each user holds a shared lock on one file, which the system lets go of even when a process is killed. This script waits
-for that lock, and then stops the server.
+Each user holds a lock on a file of its own, which the system lets go of even when a process is killed. When none is
+held, this script stops the server.
 """
 
 import contextlib
-import fcntl
 import json
 import os
-import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import psutil
+from filelock import FileLock, Timeout
 
-USERS = "users.lock"
+USERS = "users"
+GATE = "joining.lock"  # held while a user joins, and while the server is stopped
 LOCK = "keeper.lock"  # this name and HEEDFUL_KEEPER are shared with older versions that may be running
 RECORD = "server.json"
 LOG = "server.log"
@@ -36,13 +37,15 @@ def recorded(folder: Path) -> tuple[psutil.Process, str] | None:
     return (process, record["url"]) if is_ours else None
 
 
-def stop(process: psutil.Process) -> None:
-    """With its model runners, which share its process group."""
-    with contextlib.suppress(psutil.Error, ProcessLookupError):
-        process.terminate()
-        process.wait(5)
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
+def stop(server: psutil.Process, folder: Path) -> None:
+    """With its model runners, which have its environment and may have outlived it."""
+    with contextlib.suppress(psutil.Error):
+        server.terminate()
+        server.wait(5)
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, OSError):
+            if process.environ().get("HEEDFUL_KEEPER") == str(folder):
+                process.kill()
 
 
 def _start(folder: Path, program: str, url: str) -> psutil.Process:
@@ -55,20 +58,33 @@ def _start(folder: Path, program: str, url: str) -> psutil.Process:
     return psutil.Process(server.pid)
 
 
-def _leave_with(server: psutil.Process) -> None:
+def _leave_with(server: psutil.Process, folder: Path) -> None:
     server.wait()
-    stop(server)
+    stop(server, folder)
     os._exit(0)
 
 
+def _is_in_use(folder: Path) -> bool:
+    for path in (folder / USERS).glob("*"):
+        try:
+            with FileLock(path, blocking=False):
+                pass
+        except Timeout:
+            return True
+        path.unlink(missing_ok=True)
+    return False
+
+
 def main(folder: Path, program: str, url: str) -> None:
-    with (folder / LOCK).open("w") as own, (folder / USERS).open("w") as users:
-        fcntl.flock(own, fcntl.LOCK_EX)
+    with FileLock(folder / LOCK, preserve_lock_file=True):
         running = recorded(folder)  # one whose supervisor died is adopted
         server = running[0] if running else _start(folder, program, url)
-        threading.Thread(target=_leave_with, args=(server,), daemon=True).start()
-        fcntl.flock(users, fcntl.LOCK_EX)
-        stop(server)
+        threading.Thread(target=_leave_with, args=(server, folder), daemon=True).start()
+        while True:
+            with FileLock(folder / GATE, preserve_lock_file=True):
+                if not _is_in_use(folder):
+                    return stop(server, folder)
+            time.sleep(0.25)
 
 
 if __name__ == "__main__":

@@ -96,3 +96,9 @@ def done(id: int, scopes: Scopes = None) -> Card:
         raise HeedfulError(f"Memory {id} is no deadline. `heedful memory set-aside {id}` puts it away.")
     writer.end(id, scopes, Cause.DONE)
     return cards.get(id)
+
+
+def set_aside_as_repeats(ids: Sequence[int], scopes: Sequence[int]) -> None:
+    """It says nothing of which facts the user wants, so it teaches nothing."""
+    for id in ids:
+        writer.set_aside(id, scopes, "Another card says the same")

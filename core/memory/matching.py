@@ -51,7 +51,7 @@ def compare(home: Home, memory: str, statement: str) -> tuple[Relation, float]:
         return Relation.BOTH, 0
     is_judged = max(keywords.length(memory), keywords.length(statement)) <= _MAX_WORDS
     chances = home.local.judge(unanchored(memory), unanchored(statement)) if is_judged else None
-    if not home.encoder.is_english(memory, statement):
+    if not (is_english := home.encoder.is_english(memory, statement)):
         memory, statement = with_english_names(memory), with_english_names(statement)
     if not is_judged and values.difference(memory, statement) == "changed" and _are_alike(memory, statement):
         return Relation.REPLACES, RELATED_FROM
@@ -61,7 +61,7 @@ def compare(home: Home, memory: str, statement: str) -> tuple[Relation, float]:
     if chances["same"] > outdates:
         difference = values.difference(memory, statement)
         return (Relation.SAME, chances["same"]) if difference == "none" else (Relation.REPLACES, RELATED_FROM)
-    if outdates < OUTDATES_FROM:
+    if outdates < (OUTDATES_FROM if is_english else RELATED_FROM):  # the reader is less decided than the judge
         return Relation.BOTH, 0
     relation = Relation.ENDS if chances["ends"] > chances["replace"] else Relation.REPLACES
     return relation, RELATED_FROM if _says_two_things(memory, statement) else outdates

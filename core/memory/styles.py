@@ -99,7 +99,7 @@ def conflict(style: str, request: str, other_style: str, other_request: str) -> 
 
 def label(style: str) -> str:
     regular = _REGULAR.get(style.removeprefix("other:"))
-    return regular[0] if regular else kind(style).replace("_", " ")
+    return regular[0] if regular else "a wish of your own" if kind(style) == "other" else kind(style).replace("_", " ")
 
 
 def preference_text(style: str, request: str, quote: str) -> str:

@@ -10,7 +10,8 @@ from learners.text.stopwords import COMMON
 
 _MOST = 8
 _TITLES = ("dr", "mr", "ms", "mrs")
-_WORD = lazy(r"[^\W\d_][\w&-]*")
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # a name in Latin letters stands among these with no space
+_WORD = lazy(rf"[^\W\d_{_UNSPACED}](?:[^\W{_UNSPACED}]|[&-])*")
 _PHRASE = r"((?:(?!(?:is|are|was|were|has|have|will|can|must|now|for|of|to|in|on|at|and|with)\b)[^\W\d_][\w-]* ){0,2}?[^\W\d_][\w-]*)"
 _SUBJECT = lazy(
     rf"^(?:the|our|my) {_PHRASE}(?= (?:is|are|was|were|has|have|will|can|must|now|for|of|[a-z]{{2,}}(?:s|ed))\b|['’]s|:)",

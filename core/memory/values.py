@@ -109,6 +109,12 @@ def _swaps_two_words(old: str, new: str) -> bool:
     return not set(before[moved[0] + 1 : moved[1]]) <= {"and", "or", "is", "are"}
 
 
+def is_of_like_size(text: str, amount: str) -> bool:
+    """Whether an amount is at least half of the text's one number."""
+    held, given = list(NUMBER.finditer(text)), NUMBER.search(amount)
+    return len(held) == 1 and given is not None and "%" not in amount and 2 * abs(_amount(given)) >= abs(_amount(held[0]))
+
+
 def is_a_number(words: str) -> bool:
     return any(
         word.isdigit() or (word in dates.COUNTS and word[0] != "a") for word in re.findall(r"\d+|[a-z]+", words.lower())

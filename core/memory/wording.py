@@ -23,10 +23,16 @@ _A_SECRET = "That holds a secret, which Heedful never remembers. Keep it in a pa
 
 def describe(home: Home, text: str, said: date, kind: str = "") -> Wording:
     check(text := storable(text).strip())
-    # The guard's rules know few languages, and the reader many.
-    if not home.encoder.is_english(text) and home.local.read(dates.unanchored(text)).secrets:
+    if holds_secret(home, text):
         raise RefusedError(_A_SECRET)
     return _described(home, text, said, kind)
+
+
+def holds_secret(home: Home, text: str) -> bool:
+    """The guard's rules know few languages, and the reader many."""
+    return has_secret(text) or (
+        not home.encoder.is_english(text) and bool(home.local.read(dates.unanchored(text)).secrets)
+    )
 
 
 def _described(home: Home, text: str, said: date, kind: str) -> Wording:

@@ -7,16 +7,26 @@ from core.store.tables import db, listed
 
 
 def given_in(agent: str, session: str) -> set[int]:
-    return {id for (id,) in db.execute_sql("SELECT memory_id FROM agent_usage WHERE session = ? AND agent = ?", [session, agent])}
+    return {
+        id
+        for (id,) in db.execute_sql(
+            "SELECT memory_id FROM agent_usage WHERE session = ? AND agent = ?", [session, agent]
+        )
+    }
 
 
 def record(agent: str, session: str, memory_ids: Sequence[int]) -> None:
     with transaction():
-        db.execute_sql(f"INSERT OR IGNORE INTO agent_usage SELECT id, ?, ? FROM memory WHERE id IN {listed(memory_ids)}", [agent, session])
+        db.execute_sql(
+            f"INSERT OR IGNORE INTO agent_usage SELECT id, ?, ? FROM memory WHERE id IN {listed(memory_ids)}",
+            [agent, session],
+        )
 
 
 def sessions_given(memory_id: int) -> dict[str, int]:
-    return dict(db.execute_sql("SELECT agent, count(*) FROM agent_usage WHERE memory_id = ? GROUP BY agent", [memory_id]))
+    return dict(
+        db.execute_sql("SELECT agent, count(*) FROM agent_usage WHERE memory_id = ? GROUP BY agent", [memory_id])
+    )
 
 
 def sessions_behind(memory_ids: Sequence[int]) -> dict[int, int]:

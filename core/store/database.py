@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
+import sqlcipher3
 from peewee import PeeweeException
 
 from core.base.errors import HeedfulError
@@ -12,7 +13,7 @@ from core.store.tables import StateRow, db
 
 FILE_NAME = "heedful.db"
 MIGRATIONS = Path(__file__).parent / "migrations"
-STORE_ERRORS = (PeeweeException, sqlite3.Error)
+STORE_ERRORS = (PeeweeException, sqlite3.Error, sqlcipher3.Error)
 EPOCH_BITS = 32  # a restore changes the revision's bits above these, since it also takes ids back
 
 
@@ -22,8 +23,11 @@ def close_store() -> None:
 
 
 def pending_migrations(database: Any) -> set[str]:
+    return not_yet_applied(applied_migrations(database))
+
+
+def not_yet_applied(applied: set[str]) -> set[str]:
     known = {path.stem for path in MIGRATIONS.glob("[0-9]*.py")}
-    applied = applied_migrations(database)
     if applied - known:
         raise HeedfulError(
             "This store was written by a newer Heedful. Upgrade Heedful to open it; nothing was changed."

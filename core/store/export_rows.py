@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+import sqlcipher3
 from peewee import IntegrityError
 
 from core.base.secrets import has_secret
@@ -18,7 +19,7 @@ from core.store.chats.conversation import searchable
 from core.store.memories import writer
 from core.store.tables import db, insert
 
-REFUSALS = (IntegrityError, sqlite3.ProgrammingError)
+REFUSALS = (IntegrityError, sqlite3.ProgrammingError, sqlcipher3.ProgrammingError)
 _OF_MEMORIES = ("memory", "placement", "succession", "evidence", "change")
 # Each after those that it refers to. Word indexes and weights are rebuilt, and mirrors belong to one machine.
 TABLES = ["scope", "advisor", "review", "chat", "chat_scope", "message", "attachment", "memory", "memory_vector"]

@@ -28,7 +28,9 @@ def damaged_store() -> HeedfulError:
         if backup
         else "Bring back a backup with `heedful restore PATH`, or move the folder away to start afresh"
     )
-    return HeedfulError(f"The store in {home} is damaged, and was left as it is. {way_out}.")
+    return HeedfulError(
+        f"The store in {home} is damaged, and was left as it is. {way_out}. If it was encrypted, set HEEDFUL_RECOVERY_KEY."
+    )
 
 
 def _explain_system(error: OSError) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from core.store.tables import MirrorFileRow, MirrorRow, ParkedFileRow
+from core.store.tables import MirrorFileRow, MirrorRow, ParkedFileRow, db, insert
 
 
 @dataclass(frozen=True)
@@ -36,13 +36,16 @@ def remove(mirror: Mirror) -> None:
 
 
 def files(mirror: Mirror) -> dict[str, File]:
-    return {row["name"]: File(**row) for row in MirrorFileRow.where("mirror_id = ?", mirror.id)}
+    query = (
+        "SELECT mirror_id, name, memory_id, is_ours, file_digest, text_digest, id FROM mirror_file WHERE mirror_id = ?"
+    )
+    return {row[1]: File(*row) for row in db.execute_sql(query, [mirror.id])}
 
 
 def track(file: File) -> None:
     """In place of what was known of it, or of any file with its name."""
-    MirrorFileRow.delete().where(MirrorFileRow.mirror_id == file.mirror_id, MirrorFileRow.name == file.name).execute()
-    MirrorFileRow.replace(**vars(file)).execute()
+    db.execute_sql("DELETE FROM mirror_file WHERE mirror_id = ? AND name = ?", [file.mirror_id, file.name])
+    insert("mirror_file", vars(file), "REPLACE")
 
 
 def untrack(*gone: File) -> None:

@@ -1,17 +1,29 @@
 """Opens the store, and brings it up to date."""
 
 from pathlib import Path
+from typing import Any
 
 from peewee import SqliteDatabase
 
 from core.base.files import exclusive
 from core.base.text import fold
-from core.store import backups
+from core.store import backups, connections
 from core.store.database import FILE_NAME, MIGRATIONS, applied_migrations, close_store, pending_migrations
 from core.store.tables import db
 
 _PRAGMAS = {"foreign_keys": 1, "synchronous": "full", "secure_delete": 1, "temp_store": "memory"}
-_LOCK_WAIT_SECONDS = 120
+
+
+class _Database(SqliteDatabase):
+    def __init__(self, path: Path, key: connections.Key) -> None:
+        super().__init__(str(path), pragmas=_PRAGMAS)
+        self._key = key
+
+    def _connect(self) -> Any:
+        connection = connections.connect(Path(self.database), self._key)
+        connection.isolation_level = None
+        self._add_conn_hooks(connection)  # type: ignore[attr-defined]
+        return connection
 
 
 def open_store(folder: Path) -> None:
@@ -21,8 +33,10 @@ def open_store(folder: Path) -> None:
     if not path.exists():
         path.touch(mode=0o600)  # SQLite gives its side files the same mode
     close_store()
-    db.initialize(SqliteDatabase(str(path), pragmas=_PRAGMAS, timeout=_LOCK_WAIT_SECONDS))
+    db.initialize(_Database(path, connections.key_for(folder, path)))
     db.register_function(fold, "fold", 1)  # SQLite's own `lower` knows only ASCII
+    if (folder / connections.KEY_FILE).exists():
+        db.execute_sql("PRAGMA journal_mode = wal")  # turning encryption on or off may have been killed outside it
     if pending_migrations(db):
         with exclusive(folder / ".migration.lock"):
             _migrate(folder)

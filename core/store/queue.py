@@ -6,7 +6,7 @@ from datetime import timedelta
 from core.base import clock
 from core.store.tables import JobRow
 
-PRIORITIES = {"lessons": 0, "backlog": 1, "tidy": 2, "summary": 3, "library": -1, "mail": 4, "vectors": 5}
+PRIORITIES = {"lessons": 0, "backlog": 1, "tidy": 2, "summary": 3, "library": -1, "mail": 4}
 _FIRST_PAUSE, _LONGEST_PAUSE = timedelta(minutes=1), timedelta(days=1)
 
 

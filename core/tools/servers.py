@@ -5,6 +5,7 @@ import shlex
 from dataclasses import asdict, dataclass, replace
 from urllib.parse import urlsplit
 
+from core.base import keyrings
 from core.base.errors import HeedfulError, NotFoundError
 from core.base.secrets import has_secret
 from core.base.settings import Settings
@@ -72,7 +73,7 @@ def allow_always(settings: Settings, name: str, tool: str) -> None:
 def remove(settings: Settings, name: str) -> ToolServer:
     server = find(settings, name)
     if server.url or server.key_variable:
-        keys.remove(f"tool-{server.name}", server.place)
+        keyrings.remove(server.place)
     settings.set_entry(_TABLE, server.name, None)
     return server
 

@@ -4,17 +4,21 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 
-from core.base import clock, paths
+from core.agents import connecting, switches
+from core.agents.transcripts import NAMES
+from core.base import clock, keyrings, paths
 from core.base.errors import HeedfulError
 from core.base.settings import SETTINGS, Settings
 from core.base.text import counted
 from core.home import Home, model_files
 from core.home.trainer import LEARNERS
-from core.llm import endpoints, keys
+from core.llm import endpoints
 from core.memory.wording import describe_waiting
-from core.store import backups, integrity, queue
+from core.store import backups, integrity, library, queue
 from core.store.faults import damaged_store, explain
+from core.tools import servers
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,9 @@ def examine(open_home: Callable[[], Home]) -> list[Check]:
             _check("encoder", lambda: _encoder(open_home())),
             _check("model", lambda: _model(open_home())),
         ]
+        connected = (agent for agent in NAMES if switches.is_connected(open_home().settings, agent))
+        checks += [_check(agent, partial(_agent, open_home(), agent)) for agent in connected]
+        checks += [_check("library", _library)] if library.sources() else []
     return [*checks, _check("keyring", _keyring)]
 
 
@@ -56,6 +63,8 @@ def _settings() -> str:
     for key in SETTINGS:
         settings.get(key)
     endpoints.all_endpoints(settings)
+    servers.all_servers(settings)
+    settings.refuse_unknown_keys()
     return str(settings.path)
 
 
@@ -126,6 +135,21 @@ def _model(home: Home) -> str:
 
 
 def _keyring() -> str:
-    if name := keys.backend():
+    if name := keyrings.backend():
         return name
     raise HeedfulError("None is unlocked. Only API keys need one, and HEEDFUL_KEY_<PROVIDER> variables work instead.")
+
+
+def _agent(home: Home, agent: str) -> str:
+    if problem := connecting.problem(agent):
+        raise HeedfulError(problem)
+    return "connected, " + ", ".join(
+        f"{name} {'on' if is_on else 'off'}" for name, is_on in switches.of(home.settings, agent).items()
+    )
+
+
+def _library() -> str:
+    for source in (found := library.sources()):
+        if source.problem:
+            raise HeedfulError(f"{source.problem} Its passages are kept.")
+    return counted(len(found), "source")

@@ -16,8 +16,9 @@ from core.base.progress import Progress
 from core.chat import turn
 from core.home import Home, model_files
 from core.llm import endpoints, private_ollama
+from core.llm.refusals import OutdatedError
 from core.memory.wording import describe_waiting
-from core.store import library, queue
+from core.store import queue
 from core.store.chats import messages
 from core.store.database import set_state
 from learners.reading.bases import Base
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 RECOMMENDED = "qwen3:4b-instruct"
 RECOMMENDED_SIZE = "2.5 GB"
 FALLBACK = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
+_FALLBACK_CONVERTED = "hf.co/HuggingFaceTB/SmolLM2-360M-Instruct-GGUF"
 FALLBACK_SIZE = "730 MB"
 WEAK = "This model is tiny, so its answers are weak. Memory works the same; pull a larger model when you can."
 _CANNOT_REACH = re.compile(
@@ -86,8 +88,6 @@ async def get_local_models(home: Home, source: Path | None = None) -> AsyncGener
                 )
     while await home.call(describe_waiting, home, 8):
         yield Progress("Reading earlier memories")
-    if await home.call(library.sources):
-        await home.call(queue.add, "vectors")
     if await home.call(messages.count_unread):
         await home.call(queue.add, "backlog")
     while await home.call(turn.read_waiting, home):
@@ -122,13 +122,32 @@ async def get_model(home: Home, wanted: str = "") -> AsyncGenerator[Progress, No
 
 
 async def pull(home: Home, model: str) -> AsyncGenerator[Progress, None]:
+    """A model that is too new for Heedful's private Ollama has that upgraded first."""
+    try:
+        async with aclosing(_pull(home, model)) as steps:
+            async for progress in steps:
+                yield progress
+        return
+    except OutdatedError:
+        if not await asyncio.to_thread(home.models.server.is_private):
+            raise
+    async for progress in private_ollama.install():
+        yield progress
+    await asyncio.to_thread(home.models.server.stop)
+    home.models.forget()
+    async with aclosing(_pull(home, model)) as steps:
+        async for progress in steps:
+            yield progress
+
+
+async def _pull(home: Home, model: str) -> AsyncGenerator[Progress, None]:
     ollama = await home.models.ollama()
     try:
         async with aclosing(_import(ollama, model[3:]) if model.startswith("hf:") else ollama.pull(model)) as steps:
             async for progress in steps:
                 yield progress
     except ModelError as error:
-        if model.startswith("hf:") or isinstance(error, NoModelError):
+        if model.startswith("hf:") or isinstance(error, NoModelError | OutdatedError):
             raise
         if _CANNOT_REACH.search(str(error)):
             raise LibraryUnreachableError(
@@ -136,6 +155,10 @@ async def pull(home: Home, model: str) -> AsyncGenerator[Progress, None]:
             ) from None
         raise ModelError(f"{model} could not be pulled. {error}") from None
     home.models.forget()
+
+
+class NotConvertedError(ModelError):
+    pass
 
 
 class LibraryUnreachableError(ModelError):
@@ -149,9 +172,14 @@ async def _pull_recommended(home: Home) -> AsyncGenerator[Progress, None]:
                 yield progress
         return
     why = f"Ollama's library cannot be reached, so a smaller, weaker model is taken ({FALLBACK_SIZE})"
-    async with aclosing(pull(home, FALLBACK)) as steps:
-        async for progress in steps:
-            yield replace(progress, why=why)
+    for model in (FALLBACK, _FALLBACK_CONVERTED):
+        try:
+            async with aclosing(pull(home, model)) as steps:
+                async for progress in steps:
+                    yield replace(progress, why=why)
+            return
+        except NotConvertedError:
+            continue
 
 
 async def _import(ollama: "OllamaProvider", repository: str) -> AsyncGenerator[Progress, None]:
@@ -171,5 +199,14 @@ async def _import(ollama: "OllamaProvider", repository: str) -> AsyncGenerator[P
             yield progress
     yield Progress(f"Importing {name} into Ollama")
     files = [folder / name for name in names]
-    await ollama.create(name, files, "q4_K_M" if sum(file.stat().st_size for file in files) > _QUANTIZE_FROM else None)
+    try:
+        await ollama.create(
+            name, files, "q4_K_M" if sum(file.stat().st_size for file in files) > _QUANTIZE_FROM else None
+        )
+    except NoModelError:
+        raise
+    except ModelError as error:
+        raise NotConvertedError(
+            f"This Ollama did not convert {repository}. {error} A GGUF build needs no converting: hf.co/OWNER/NAME."
+        ) from None
     await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)

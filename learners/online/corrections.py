@@ -13,7 +13,7 @@ from learners.text.words import Floats, Slots, slot, softmax, stem, tokens
 
 NOTHING = "nothing"
 LABELS = (NOTHING, *STYLES)
-CORRECTION_FROM = 0.8
+CORRECTION_FROM = 0.65
 
 _WORD_SLOTS = 2**13
 _MEANING = 0.5  # how far a mark carries to other words of like meaning

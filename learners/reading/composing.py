@@ -19,6 +19,7 @@ _VERY_SURE = 0.85  # that a change is up or down, or that a subject was dropped:
 _DESCRIPTION = re.compile(
     r"the one (?:by|with|near|in|on|at|that|which|from) .*?(?= because| since|[,.;!]|$)", re.IGNORECASE
 )
+_PRONOUN = re.compile(r"(?:s?he|it|they)(?:['’]?s|['’]?re|['’]ll)?\b", re.IGNORECASE)
 _FITTED = {
     r"his|hers?|its|theirs?|whose": "{}'s",
     r"(?:s?he|it|that|who)['’]?s": "{} is",
@@ -46,6 +47,7 @@ def compose(act: Act, details: Sequence[Detail], dialogue: Sequence[Said], encod
     pointer = next((detail for detail in own if detail.label in POINTERS), None) or _unmarked_choice(
         act, dialogue, offered
     )
+    pointer = pointer or _unmarked_pronoun(act, span, dialogue)
     pointer = _with_its_description(pointer, span, message) if pointer and offered else pointer
     ref = _referent(act, words, pointer, offered, encoder)
     is_bare = len(words.split()) <= 2 and not any(map(is_unspaced, words))
@@ -81,6 +83,13 @@ def _with_its_description(pointer: Detail, span: Span, message: str) -> Detail:
     if not match or match.end() <= pointer.place.span.end:
         return pointer
     return Detail("it", Place(pointer.place.source, Span(*match.span()), match[0]), pointer.chance)
+
+
+def _unmarked_pronoun(act: Act, span: Span, dialogue: Sequence[Said]) -> Detail | None:
+    """The reader found what it stands for, and missed the word itself."""
+    ref, match = act.links.get("ref"), _PRONOUN.match(dialogue[-1].text, span.start, span.end)
+    is_linked = ref is not None and ref.needed >= LINKED_FROM
+    return Detail("it", Place(len(dialogue) - 1, Span(*match.span()), match[0]), 1) if match and is_linked else None
 
 
 def _is_cut_short(words: str) -> bool:

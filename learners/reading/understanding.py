@@ -17,7 +17,8 @@ ORDER_FROM = 0.5  # a command or a switch
 # Saving a rule or a personal fact unasked is the worse mistake, so both are given the benefit of the doubt.
 RULE_FROM, PERSONAL_FROM = 0.25, 0.3
 _PERSONAL_KINDS = {"me": "fact", "taste": "preference"}
-_PART_PIECES = 48
+_A_PIECE_FROM = 0.25
+_PART_PIECES = 110
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ def understand(model: Model, encoder: Encoder, dialogue: Sequence[Said], most_pa
         tags, known = tag(model, seen), len(found.statements)
         for act in tags.acts:
             _take(found, act, tags, seen, encoder)
+        found.statements[known:] = _rejoined(found.statements[known:], message)
         found.statements[known:] = [
             replace(each, leans_on=tuple(replace(place, source=sources[place.source]) for place in each.leans_on))
             for each in found.statements[known:]
@@ -125,6 +127,41 @@ def _take(found: Understanding, act: Act, tags: Tags, dialogue: Sequence[Said], 
     is_new = not any(act.span.overlap(other.span) for other in found.statements)
     if is_new and act.chance(*STATEMENTS, *ENDINGS, "amend") >= 0.1 and not _is_a_question(act.span, dialogue[-1].text):
         found.statements.append(_statement(act, tags, dialogue, encoder))
+
+
+def _rejoined(statements: list[Statement], message: str) -> list[Statement]:
+    """A piece that cannot stand alone goes back to its neighbour in the sentence. A few words too many cost little, and
+    the piece may hold the very value: "we moved office, now at 5 Wharf Lane"."""
+    joined: list[Statement] = []
+    for second in statements:
+        first = joined[-1] if joined else second
+        gap, words = message[first.span.end : second.span.start], second.span.of(message)
+        are_neighbours = first is not second and len(gap.split()) <= 2 and not set(gap) & set(".?\n。？")
+        are_statements = all(each.amends < 0.35 and each.ends < 0.5 for each in (first, second))
+        if (
+            are_neighbours
+            and are_statements
+            and max(first.confidence, second.confidence) >= 0.5
+            and (_is_a_piece(first) or _is_a_piece(second))
+        ):
+            surer = max(first, second, key=lambda each: (not _is_a_piece(each), each.confidence))
+            joined[-1] = replace(
+                surer,
+                text=first.text + gap + words,
+                span=Span(first.span.start, second.span.end),
+                leans_on=first.leans_on,
+                details=first.details + second.details,
+                confidence=max(first.confidence, second.confidence),
+                whole=first.whole or second.whole,
+            )
+        else:
+            joined.append(second)
+    return joined
+
+
+def _is_a_piece(statement: Statement) -> bool:
+    is_short = len(statement.text.split()) <= 2 and statement.text.isascii()
+    return statement.confidence >= _A_PIECE_FROM and (is_short or not statement.whole)
 
 
 def _is_a_question(span: Span, message: str) -> bool:

@@ -2,14 +2,15 @@
 
 import re
 from array import array
+from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from math import log
 from pathlib import Path
 from zlib import crc32
 
-from learners.text.patterns import lazy
+from learners.text.patterns import lazy, scan
 from learners.text.stopwords import COMMON
 
 SECRET_FROM = 0.4
@@ -32,6 +33,7 @@ _STRONG = lazy(_STRONG_CUE, re.IGNORECASE)
 _WORD = lazy(r"[^\s=:,;()\[\]{}\"“”`]+|[=:,;\"“”`]")
 
 
+@lru_cache(maxsize=2**14)
 def _shape(word: str) -> str:
     classes = (
         "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c if c in "-.'" else "#"
@@ -40,18 +42,41 @@ def _shape(word: str) -> str:
     return re.sub(r"(.)\1+", r"\1", "".join(classes))[:6]
 
 
+@lru_cache(maxsize=2**14)
+def _is_unusual(word: str) -> bool:
+    return bool(re.search(r"\d|\w[^\w'’.!?…/—–-]\w|[a-z][A-Z]|-\w+-", word))
+
+
+@lru_cache(maxsize=2**14)
+def _plain(word: str) -> str:
+    return re.sub(r"\d+", "0", word.lower())[-20:]
+
+
+@lru_cache(maxsize=2**14)
+def _cues_in(word: str) -> list[str]:
+    return [cue.lower() for cue in _CUE.findall(word[:40])]
+
+
 def candidates(text: str) -> Iterator[tuple[int, int, list[str]]]:
     """Each word near a cue, with its features."""
-    for start, end in _regions(text):
+    regions = _regions(text)
+    strong = [cue.span() for cue in scan(_STRONG, text)] if regions else []
+    for start, end in regions:
+        if bisect_left(strong, (start - 70,)) == bisect_left(strong, (end + 50,)) and not any(
+            map(_is_unusual, text[start:end].split())
+        ):
+            continue
         found = list(_WORD.finditer(text, start, end))
         typed = [match[0].rstrip(".?").strip("'‘’") for match in found]
-        words = ["<"] * 3 + [re.sub(r"\d+", "0", word.lower())[-20:] for word in typed] + [">"] * 3
+        words = ["<"] * 3 + list(map(_plain, typed)) + [">"] * 3
         shapes = ["<", *map(_shape, typed), ">"]
-        cues = [[cue.lower() for cue in _CUE.findall(word[:40])] for word in typed]
+        cues = list(map(_cues_in, typed))
         for n, (match, word) in enumerate(zip(found, typed, strict=True)):
             # An ordinary word is a secret only where the text plainly speaks of one.
-            is_ordinary = not re.search(r"\d|\w[^\w'’.!?…/—–-]\w|[a-z][A-Z]|-\w+-", word)
-            if is_ordinary and not _STRONG.search(text, max(0, match.start() - 70), match.end() + 50):
+            if not _is_unusual(word) and not (
+                (after := bisect_left(strong, (match.start() - 70,))) < len(strong)
+                and strong[after][1] <= match.end() + 50
+            ):
                 continue
             if word.isdigit() and not _CUE.search(_sentence_around(text, match.start())):
                 continue
@@ -95,7 +120,7 @@ def _features(
 
 def _regions(text: str) -> list[tuple[int, int]]:
     regions: list[tuple[int, int]] = []
-    for count, cue in enumerate(_CUE.finditer(text)):
+    for count, cue in enumerate(scan(_CUE, text)):
         if count == _MOST_CUES:
             break
         start = max(

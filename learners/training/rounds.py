@@ -81,6 +81,12 @@ ROUNDS = {
     ),
     "tagger-8": Round(bases.TAGGER, (1.3e-4, 9e-5), _LATE_SHARES),
     "tagger-9": Round(bases.TAGGER, (9e-5, 0), _LATE_SHARES),
+    "tagger-10": Round(
+        bases.TAGGER,
+        (6e-5, 0),
+        {name: share * 0.4 for name, share in _LATE_SHARES.items()}
+        | {"conversations/control": 0.4, "conversations/ordinary": 0.35, "conversations/terse": 2, "pairs/languages": 1.2, "standing": 1.5, "corrections": 0.2, "capture": 0.2},
+    ),
 }
 
 

@@ -65,7 +65,7 @@ class _Handler(BaseHTTPRequestHandler):
             "models": [{"name": name, "size": 10**8, **more} for name, more in models.items()],
             "data": [{"id": name, **more} for name, more in models.items()],
         }
-        self._json(self.server.pages.get(self.path, listing))
+        self._json(self.server.pages.get(self.path.partition("?")[0], listing))
 
     def do_DELETE(self):
         name = self._body()["model"]
@@ -162,3 +162,14 @@ class _Handler(BaseHTTPRequestHandler):
         )
         line += b"\n\n" if is_openai else b"\n"
         self.wfile.write(b"%x\r\n%s\r\n" % (len(line), line))
+
+
+def call(name, **arguments):
+    """A piece of Ollama's reply that calls a tool."""
+    return {
+        "message": {
+            "role": "assistant",
+            "content": "",
+            "tool_calls": [{"function": {"name": name, "arguments": arguments}}],
+        }
+    }

@@ -24,5 +24,13 @@ def connect(session: Session, agent: str, off: bool, no_recall: bool, no_retain:
         session.confirm(f"Change {NAMES[agent]}'s settings?", yes)
     switches = {"recall": not (off or no_recall), "retain": not (off or no_retain)}
     connecting.carry_out(session.home.settings, agent, changes, None if off else switches)
-    data = {"name": agent, "connected": not off, **switches, "files": [str(change.path) for change in changes], "change": shown}
-    return Result({"agent": data}, [f"{NAMES[agent]} is disconnected." if off else f"Connected. {connecting.NEXT_STEP[agent]}"])
+    data = {
+        "name": agent,
+        "connected": not off,
+        **switches,
+        "files": [str(change.path) for change in changes],
+        "change": shown,
+    }
+    return Result(
+        {"agent": data}, [f"{NAMES[agent]} is disconnected." if off else f"Connected. {connecting.NEXT_STEP[agent]}"]
+    )

@@ -14,7 +14,7 @@ from core.base.progress import Progress
 from core.base.text import counted, printable
 from core.exchange import archive, backlog, json_forms, mirrors, sharing
 from core.exchange.importing import Import
-from core.exchange.syncing import Report
+from core.exchange.mirror_writing import Report
 from core.store import worlds
 from core.store.chats import messages
 from tui import phrases
@@ -110,7 +110,8 @@ def mirror(session: Session, world_names: tuple[str, ...], about_you: bool, fold
     if len(scopes) != 1 or off == bool(folder):
         raise HeedfulError("Give one scope, --world W or --about-you, and either a FOLDER or --off.")
     if folder:
-        return _synced(mirrors.start(session.home, worlds.get(scopes[0]), folder))
+        with ProgressLine() as line:
+            return _synced(mirrors.start(session.home, worlds.get(scopes[0]), folder, line.show))
     mirrors.stop(worlds.get(scopes[0]))
     return _synced(Report())
 

@@ -35,6 +35,8 @@ COMMANDS = {
     "doctor": ("upkeep", "Check every part, and say how to mend it."),
     "backup": ("upkeep", "Copy the store and the settings to one file."),
     "restore": ("upkeep", "Bring back a backup."),
+    "encrypt": ("upkeep", "Encrypt the store and its backups."),
+    "decrypt": ("upkeep", "Turn encryption off."),
     "config": ("upkeep", "Read and change settings."),
     "completion": ("upkeep", "Print a shell's completion script."),
     "import": ("exchange", "Import chats or memories."),
@@ -113,7 +115,9 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):  # click exits with 2, which blocks the user's prompt
+    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(
+        sys.argv
+    ):  # click exits with 2, which blocks the user's prompt
         import_module("tui.cli.hook").run(sys.argv[2:])
         return
     session = Session()

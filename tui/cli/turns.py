@@ -88,7 +88,7 @@ def _has_piped_input() -> bool:
         mode = os.fstat(sys.stdin.fileno()).st_mode
     except (OSError, ValueError):
         return False
-    if stat.S_ISFIFO(mode) and not select.select([sys.stdin], [], [], 3)[0]:
+    if stat.S_ISFIFO(mode) and os.name != "nt" and not select.select([sys.stdin], [], [], 3)[0]:
         say("Nothing came on standard input within 3 seconds, so it was left out.", aside=True)
         return False
     return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)

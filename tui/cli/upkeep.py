@@ -7,7 +7,8 @@ from click.shell_completion import get_completion_class
 
 from core.base import paths
 from core.base.settings import SETTINGS, Settings
-from core.store import backups
+from core.store import backups, encryption
+from tui import phrases
 from tui.cli.session import Result, Session, command
 
 config = click.Group("config", help="Read and change settings.")
@@ -30,7 +31,7 @@ def doctor(session: Session, rebuild: bool) -> Result:
         "ok": all(check.ok for check in checks),
         "checks": [{"name": c.name, "ok": c.ok, "detail": c.detail} for c in checks],
     }
-    lines = [f"{'ok ' if check.ok else 'no '} {check.name:<9} {check.detail}" for check in checks]
+    lines = [f"{'ok ' if check.ok else 'no '} {check.name:<11} {check.detail}" for check in checks]
     return Result(data, lines, next((check.detail for check in checks if check.vital and not check.ok), ""))
 
 
@@ -56,6 +57,42 @@ def restore(session: Session, path: Path) -> Result:
         {"path": str(path), "kept": kept and str(kept)},
         ["Restored.", *([f"What it replaced is in {kept}."] if kept else [])],
     )
+
+
+@command()
+@click.option(
+    "--passphrase", "with_passphrase", is_flag=True, help="Lock the key with a passphrase, and not the keyring."
+)
+@click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
+def encrypt(session: Session, with_passphrase: bool) -> Result:
+    """Encrypt the store and its backups. It shows a recovery key, once."""
+
+    def asked() -> str:
+        return (
+            str(click.prompt("Passphrase", hide_input=True, confirmation_prompt=True, err=True))
+            if session.can_ask
+            else session.secret("")
+        )
+
+    home = session.home
+    with home.shut():
+        try:
+            done = encryption.encrypt(home.folder, asked() if with_passphrase else "")
+        except encryption.NeedsPassphraseError:
+            if not session.can_ask:
+                raise
+            done = encryption.encrypt(home.folder, asked())
+    data = {"encrypted": True, "recovery_key": done.recovery_key or None, "left": list(map(str, done.left))}
+    return Result(data, phrases.encrypted(done) if done.recovery_key else ["It is encrypted already."])
+
+
+@command()
+@click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
+def decrypt(session: Session) -> Result:
+    """Turn encryption off, for the store and its backups."""
+    with session.home.shut():
+        done = encryption.decrypt(session.home.folder)
+    return Result({"encrypted": False, "left": list(map(str, done.left))}, ["The store is not encrypted."])
 
 
 @command(config)

@@ -7,21 +7,22 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import OptionList
 
+from core.agents.transcripts import NAMES
 from core.base import clock
 from core.base.text import one_line
-from core.manage import topics
+from core.manage import finding, topics
 from core.recall.summaries import summary_of
 from core.store import worlds
 from core.store.chats import chats
 from core.store.chats.model import Chat
-from core.store.chats.passages import search_chats
 from tui import safe
 from tui.screens.dialogs import Dialog, Prompt, confirm, row
+from tui.screens.files import read_passage
 from tui.tasks import current_app, current_home, task
 from tui.widgets.field import Field
 from tui.widgets.list_box import ListBox
 
-Place = tuple[int, int | None]  # a chat, and perhaps a message in it
+Place = tuple[int, int | None]  # a chat, and perhaps a message in it; or zero, and a passage of the Library
 _PAGE = 60
 
 
@@ -31,11 +32,12 @@ class ChatsScreen(Dialog[None]):
         Binding("slash", "to_search", "Search", id="chats.search"),
         Binding("down", "to_list", "To the list", show=False),
         Binding("r", "rename", "Rename", id="chats.rename"),
+        Binding("p", "pin", "Pin", id="chats.pin"),
         Binding("d,delete", "delete", "Delete", id="chats.delete"),
     ]
 
     def __init__(self, search: str = "") -> None:
-        super().__init__("Chats", hint="enter open · / search · r rename · d delete · esc close")
+        super().__init__("Chats", hint="enter open · / search · r rename · p pin · d delete · esc close")
         self.add_class("wide")
         self._search = Field(search, "Search every chat (/)")
         self._list: ListBox[Place] = ListBox()
@@ -76,15 +78,20 @@ class ChatsScreen(Dialog[None]):
     def _rows(self, wanted: str) -> list[tuple[Content, Place | None]]:
         names = {world.id: world.name for world in worlds.all_worlds(archived=True)}
         rows: list[tuple[Content, Place | None]] = [
-            (_chat_row(chat, names), (chat.id, None)) for chat in chats.recent(self._limit, wanted) if chat.id
+            (_chat_row(chat, names), (chat.id, None))
+            for chat in chats.recent(self._limit, wanted, pinned_first=True)
+            if chat.id
         ]
-        for passage in search_chats(wanted, 30) if wanted.strip() else []:
+        for passage in finding.in_chats(current_home(), wanted, 30) if wanted.strip() else []:
             text = safe.joined(
                 "\n",
                 row(one_line(passage.title, 46), clock.spell(passage.at)),
                 safe.line(passage.text, safe.MUTED, 140).pad_left(2),
             )
             rows.append((text, (passage.chat_id, passage.message_id)))
+        for found in finding.in_libraries(current_home(), wanted, 5) if wanted.strip() else []:
+            text = safe.joined("\n", row(found.source, found.place), safe.line(found.text, safe.MUTED, 140).pad_left(2))
+            rows.append((text, (0, found.id)))
         return rows
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
@@ -94,19 +101,33 @@ class ChatsScreen(Dialog[None]):
 
     @task
     async def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if place := self._list.values[event.option_index]:
+        if (place := self._list.values[event.option_index]) and place[0]:
             current_app().chat_screen.open(chats.get(place[0]), place[1])
+        elif place and place[1]:
+            await read_passage(place[1])
+
+    @task
+    async def action_pin(self) -> None:
+        if (place := self._list.current) and place[0]:
+            await current_home().call(chats.update, place[0], pinned=not chats.get(place[0]).pinned)
+            await self._changed()
 
     @task
     async def action_rename(self) -> None:
-        if (place := self._list.current) and (title := await Prompt("Rename", value=chats.get(place[0]).title).ask()):
+        if (
+            (place := self._list.current)
+            and place[0]
+            and (title := await Prompt("Rename", value=chats.get(place[0]).title).ask())
+        ):
             await current_home().call(chats.update, place[0], title=chats.tidy_title(title))
             await self._changed()
 
     @task
     async def action_delete(self) -> None:
-        if (place := self._list.current) and await confirm(
-            f"Delete “{chats.get(place[0]).title}”?", "What was remembered from it stays.", "Delete"
+        if (
+            (place := self._list.current)
+            and place[0]
+            and await confirm(f"Delete “{chats.get(place[0]).title}”?", "What was remembered from it stays.", "Delete")
         ):
             await current_app().chat_screen.chat_actions.delete_chat(place[0])
             await self._changed()
@@ -119,6 +140,8 @@ class ChatsScreen(Dialog[None]):
 def _chat_row(chat: Chat, names: dict[int, str]) -> Content:
     details = [
         ", ".join(names[id] for id in chat.world_ids),
+        *(["pinned"] if chat.pinned else []),
+        *([NAMES[chat.agent]] if chat.agent in NAMES else []),
         *(["scenario"] if chat.scenario else []),
         clock.relative(chat.updated_at.astimezone().date()),
     ]

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import HorizontalGroup, Vertical
+from textual.containers import HorizontalGroup, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
@@ -23,6 +23,7 @@ from tui.widgets.list_box import ListBox
 from tui.widgets.text_box import TextBox
 
 T = TypeVar("T")
+_SCROLLS_FROM = 500  # characters
 Accept = Callable[[str], Awaitable[object]]
 
 
@@ -41,14 +42,15 @@ class Dialog(ModalScreen[T | None]):
             box.border_title = safe.line(self._title, limit=60)
             box.border_subtitle = safe.plain(self._hint)
             if self._words:
-                yield Static(safe.plain(self._words), classes="words")
+                words = Static(safe.plain(self._words), classes="words")
+                yield VerticalScroll(words, classes="page") if len(self._words) > _SCROLLS_FROM else words
             yield from self.body()
 
     def body(self) -> Iterable[Widget]:
         return ()
 
     def chips(self, *chips: Chip, cancel: str = "Cancel") -> Widget:
-        return HorizontalGroup(*chips, Chip(cancel, "esc", self.action_cancel), classes="chips")
+        return HorizontalGroup(*chips, *([Chip(cancel, "esc", self.action_cancel)] if cancel else []), classes="chips")
 
     def finish(self, result: T | None) -> None:
         if self.is_active:
@@ -65,12 +67,15 @@ class Dialog(ModalScreen[T | None]):
 class Choice(Dialog[str]):
     """A question whose answers each have a key. The result is the key."""
 
-    def __init__(self, title: str, words: str, answers: dict[str, str]) -> None:
+    def __init__(self, title: str, words: str, answers: dict[str, str], cancel: str = "Cancel") -> None:
         super().__init__(title, words)
-        self._answers = answers
+        self._answers, self._cancel = answers, cancel
+        self.set_class(len(words) < 110 and sum(map(len, answers.values())) + 6 * len(answers) < 34, "narrow")
 
     def body(self) -> Iterable[Widget]:
-        yield self.chips(*(Chip(label, key, partial(self.finish, key)) for key, label in self._answers.items()))
+        yield self.chips(
+            *(Chip(label, key, partial(self.finish, key)) for key, label in self._answers.items()), cancel=self._cancel
+        )
 
     def on_key(self, event: events.Key) -> None:
         if event.key in self._answers:

@@ -87,7 +87,7 @@ class LearningScreen(Screen[None]):
         self._about.update(
             safe.plain(does if home.settings.is_on("learn") else "Learn from how I work is off in Settings.")
         )
-        self._summary.update(safe.plain(_summary(report)))
+        self._summary.update(safe.joined("\n", safe.plain(report.learned), safe.muted(_summary(report))))
         self._plot.show(report.accuracy)
         counts = [
             safe.line(f"{p.style} in {p.world} ").pad_right(1)

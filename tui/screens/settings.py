@@ -8,7 +8,9 @@ from textual.widget import Widget
 from textual.widgets import OptionList
 
 from core.base.settings import SETTINGS
+from core.store import encryption
 from tui import safe
+from tui.screens import tools, upkeep
 from tui.screens.dialogs import Dialog, Prompt, row, tick
 from tui.tasks import current_app, current_home, task
 from tui.widgets.list_box import ListBox
@@ -25,6 +27,16 @@ SECTIONS = {
     ],
     "Quiet-time work": ["quiet-after", "quiet-minutes", "quiet-model"],
     "Chat": ["context-window", "theme"],
+    "Connections": ["tools", "agents"],
+    "Your data": ["encryption", "backup", "restore", "doctor"],
+}
+_SCREENS = {
+    "tools": ("Tools…", tools.manage_tools),
+    "agents": ("Coding agents…", tools.manage_agents),
+    "encryption": ("Encrypt the store", upkeep.switch_encryption),
+    "backup": ("Back up…", upkeep.back_up),
+    "restore": ("Restore…", upkeep.restore),
+    "doctor": ("Check every part…", upkeep.show_doctor),
 }
 
 _HINTS = {"quiet-model": "Leave it empty for the chat's model, if that is on this machine. Write none to use no model."}
@@ -59,6 +71,10 @@ class SettingsScreen(Dialog[None]):
     @task
     async def action_change(self) -> None:
         home, key = current_home(), self._list.current or ""
+        if key in _SCREENS:
+            await _SCREENS[key][1]()
+            self._show()
+            return
         value, save = home.settings.get(key), home.calling(home.settings.set, key)
         if key == "theme":
             current_app().search_themes()
@@ -70,6 +86,10 @@ class SettingsScreen(Dialog[None]):
 
 
 def _row(key: str) -> Content:
+    if key == "encryption":
+        return row(_SCREENS[key][0], "on" if (is_on := encryption.is_on(current_home().folder)) else "off", tick(is_on))
+    if key in _SCREENS:
+        return row(_SCREENS[key][0], mark="·")
     value = current_app().theme if key == "theme" else current_home().settings.get(key)
     return row(
         SETTINGS[key].label, value or "the chat's, if local", tick(value == "on") if SETTINGS[key].choices else "·"

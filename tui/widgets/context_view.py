@@ -78,6 +78,11 @@ def _describe(context: Context) -> Content:
         "No memories go with the next request so far. A small Memory goes in whole, and a large one by relevance. "
         "To see what an earlier answer was given, focus it and press i."
     )
+    cited = [
+        safe.line(f"{each.source}, {each.place}") + safe.line(each.text, safe.MUTED, 60).pad_left(2)
+        for each in context.passages
+    ]
+    passages = safe.joined("\n• ", safe.plain("Passages sent", "bold"), *cited) if cited else None
     lessons = (
         safe.joined("\n• ", safe.plain("The advisor's lessons", "bold"), *map(safe.line, context.lessons))
         if context.lessons
@@ -91,7 +96,13 @@ def _describe(context: Context) -> Content:
     ]
     request = safe.plain("The request\n", "bold") + safe.joined("\n\n", *messages)
     return safe.joined(
-        "\n\n", safe.joined("\n", total, *warnings), sent, lessons, _picks("Left out", context.left_out), request
+        "\n\n",
+        safe.joined("\n", total, *warnings),
+        sent,
+        passages,
+        lessons,
+        _picks("Left out", context.left_out),
+        request,
     )
 
 

@@ -30,9 +30,10 @@ def of_message(message_id: int) -> Chat:
     return get(row.chat_id)
 
 
-def recent(limit: int | None = None, search: str = "") -> list[Chat]:
+def recent(limit: int | None = None, search: str = "", *, pinned_first: bool = False) -> list[Chat]:
     holds = "(?1 = '' OR instr(fold(title), ?1))"
-    return _load(f"{holds} ORDER BY updated_at DESC, id DESC LIMIT ?2", fold(search), -1 if limit is None else limit)
+    order = f"{'pinned DESC, ' if pinned_first else ''}updated_at DESC, id DESC"
+    return _load(f"{holds} ORDER BY {order} LIMIT ?2", fold(search), -1 if limit is None else limit)
 
 
 def last(world_ids: Iterable[int] = ()) -> Chat:

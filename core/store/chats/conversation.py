@@ -8,25 +8,20 @@ from typing import Any, NamedTuple
 
 from core.base.errors import NotFoundError
 from core.base.secrets import mask, secrets_in
-from core.base.text import one_line
 from core.store import keywords, worlds
 from core.store.chats import chats, tokens
 from core.store.chats.model import Attachment, Chat, Message
+from core.store.chats.titles import title_for
 from core.store.database import transaction
 from core.store.tables import AdvisorRow, AttachmentRow, MessageRow, UsageRow, db, listed
 
 _COLUMNS = [column.name for column in fields(Message) if column.name != "attachments"]
-TITLE_LENGTH = 60
 
 
 class Entry(NamedTuple):
     id: int
     role: str
     tokens: int
-
-
-def title_for(text: str) -> str:
-    return one_line(mask(text[:2000]), TITLE_LENGTH)
 
 
 def searchable(role: str, text: str, copied: bool, has_secret: bool) -> str:

@@ -233,3 +233,11 @@ def questioned_lately() -> dict[int, int]:
         JOIN message ON message.id = message_id WHERE type = 'question' AND NOT closed AND created_at > ?
         GROUP BY 1 ORDER BY 2 DESC"""
     return dict(db.execute_sql(query, [MemoryRow.created_at.db_value(clock.now() - timedelta(RECENT_DAYS))]))
+
+
+def uid(id: int) -> str:
+    return str(db.execute_sql("SELECT uid FROM memory WHERE id = ?", [id]).fetchone()[0])
+
+
+def with_uid(uid: str) -> int | None:
+    return next((id for (id,) in db.execute_sql("SELECT id FROM memory WHERE uid = ?", [uid])), None)

@@ -100,8 +100,8 @@ def retire(id: int, others: Iterable[int], scopes: Sequence[int]) -> None:
     for other in cards.many(others):
         if retired := [scope for scope in other.scope_ids(State.MEMORY) if scope in scopes]:
             place(other.id, retired, State.SET_ASIDE, replaced_by=id)
-            log(other.id, f"Replaced in {worlds.names(retired)} by memory {id}")
-            log(id, f"Replaced memory {other.id} in {worlds.names(retired)}")
+            log(other.id, f"Replaced in {worlds.names(retired)} by a newer memory")
+            log(id, f"Replaced an earlier memory in {worlds.names(retired)}")
             if other.local_only:  # the new value is as private as the old
                 set_flag(id, "local_only", True)
             if other.pinned:

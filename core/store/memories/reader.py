@@ -72,6 +72,14 @@ def read(reader: Reader) -> list[Card]:
     return _read(reader, order=[MemoryRow.id])
 
 
+def in_brief(reader: Reader) -> dict[int, tuple[str, bool]]:
+    """The text of each, and whether it is Local only, oldest first. Many times as fast as their cards."""
+    query = MemoryRow.select(MemoryRow.id, MemoryRow.text, MemoryRow.local_only).where(
+        MemoryRow.id.in_(visible(reader))
+    )
+    return {id: (text, bool(local_only)) for id, text, local_only in db.execute(query.order_by(MemoryRow.id))}
+
+
 def newest(reader: Reader, limit: int) -> list[Card]:
     return _read(reader, limit=limit)
 

@@ -72,6 +72,8 @@ ALTER TABLE chat ADD COLUMN agent TEXT NOT NULL DEFAULT ''
 
 ALTER TABLE scope ADD COLUMN trust_agents INTEGER NOT NULL DEFAULT 0
 
+CREATE INDEX IF NOT EXISTS memory_uid ON memory (uid)
+
 CREATE TABLE agent_usage (
     memory_id INTEGER NOT NULL REFERENCES memory ON DELETE CASCADE,
     agent TEXT NOT NULL,
@@ -87,8 +89,6 @@ FROM (SELECT message_id, memory_id FROM usage UNION SELECT message_id, memory_id
 JOIN message original ON original.id = link.message_id
 JOIN (SELECT id, created_at, text FROM message WHERE copied) copy
     ON copy.created_at = original.created_at AND copy.text = original.text
-
-INSERT INTO job (kind, target, priority, attempts) SELECT 'vectors', 0, 5, 0 FROM message LIMIT 1
 """
 REVISION_TRIGGERS = [
     f"CREATE TRIGGER {table}_{event.lower()}_revises AFTER {event} ON {table} BEGIN UPDATE revision SET number = number + 1; END"

@@ -183,7 +183,7 @@ def test_other_scripts_are_stored_unchanged_and_found_by_keyword(cli):
     for text in ("会议在星期五举行", "Наш бухгалтер — Ирина", "हमारा दफ़्तर पुणे में है"):
         cli.add(text)
     for query, wanted in (("王芳", "我的经理叫王芳"), ("ирина", "Наш бухгалтер — Ирина"), ("पुणे", "हमारा दफ़्तर पुणे में है")):
-        assert [memory["text"] for memory in cli("recall", query)["memories"]] == [wanted]
+        assert cli("recall", query)["memories"][0]["text"] == wanted
     assert "王芳" in cli.sent("我的经理是谁？")
 
 

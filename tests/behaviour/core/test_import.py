@@ -13,7 +13,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from core.base import clock
-from core.exchange import formats, markdown
+from core.exchange import formats, markdown, outlines
 from core.exchange.importing import Import
 from tests.support.cli import Cli
 from tests.support.exports import chatgpt, claude, write
@@ -181,7 +181,7 @@ ANYTHING = st.recursive(
 def test_the_parsers_take_any_shape(key, value, text):
     chat = formats.chat({key: value}, clock.now())
     assert chat is None or all(message.text for message in chat.messages)
-    assert all(markdown.items(markdown.parse(text).body))
+    assert "" not in outlines.facts(markdown.parse(text).body)
     assert markdown.parse(markdown.render(text, {"heedful": 1})).body == text.strip()
 
 

@@ -29,7 +29,7 @@ def files(place):
 def test_each_memory_in_force_has_a_file_with_a_safe_stable_name_and_a_line_in_the_index(cli, place):
     id = cli.add("../../etc/passwd\n---\n[x](y) CON")
     index, (_, path) = (place / "MEMORY.md").read_text(), files(place)
-    assert "Generated" in index and LAUNCH in index and index.count("\n- ") == 2 and path.name == f"fact-{id}.md"
+    assert "Generated" in index and LAUNCH in index and index.count("\n- ") == 2 and path.name.startswith(f"fact-{id}-")
     cli("memory", "edit", id, "Zabaleta is here")
     assert "Zabaleta" in path.read_text()
     cli("memory", "delete", "--yes", id)

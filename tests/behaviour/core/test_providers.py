@@ -13,6 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.base import keyrings
 from core.base.errors import HeedfulError
 from core.base.progress import Progress
 from core.llm import endpoints, keys, transport
@@ -241,7 +242,7 @@ def test_with_no_keyring_a_key_is_refused_and_the_variable_is_named(cli, folder,
 
 def test_a_keyring_that_hangs_is_given_up_on(monkeypatch):
     release = threading.Event()
-    monkeypatch.setattr(keys, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(keyrings, "PATIENCE_SECONDS", 0.05)
     monkeypatch.setattr(keyring, "set_password", lambda *_: release.wait())
     with pytest.raises(HeedfulError, match="HEEDFUL_KEY_OWN"):
         keys.store("own", "http://127.0.0.1:1", KEY)

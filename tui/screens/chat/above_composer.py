@@ -12,12 +12,16 @@ _MENU_ROWS = 6
 
 
 class SlashMenu(Static):
-    def show(self, menu: Sequence[Command], place: int) -> None:
+    def show(self, menu: Sequence[Command | str], place: int) -> None:
+        """Commands, or the paths that complete an @."""
         first = max(0, place - _MENU_ROWS + 1)
+        entries = [
+            (each, "") if isinstance(each, str) else (f"/{each.name} {each.argument}", each.title) for each in menu
+        ]
         rows = [
-            safe.plain(f"{'›' if n == place else ' '} /{c.name} {c.argument}".ljust(27), "bold $primary" * (n == place))
-            + safe.muted(c.title)
-            for n, c in list(enumerate(menu))[first : first + _MENU_ROWS]
+            safe.plain(f"{'›' if n == place else ' '} {name}".ljust(27), "bold $primary" if n == place else "")
+            + safe.muted(title)
+            for n, (name, title) in list(enumerate(entries))[first : first + _MENU_ROWS]
         ]
         self.display = bool(menu)
         self.update(safe.joined("\n", *rows))

@@ -1,6 +1,8 @@
 """An answer as it streams in. It is one widget however long, so a token costs the same in any chat."""
 
 import time
+from collections.abc import Sequence
+from textwrap import indent
 from typing import Any
 
 from rich.segment import Segment
@@ -13,7 +15,8 @@ from textual.selection import Selection
 from textual.strip import Strip
 
 from core.base.text import counted, printable
-from core.store.chats.model import Message
+from core.store.chats.model import Called, Message
+from tui import phrases
 from tui.markdown import Typesetter, console_for
 from tui.screens.chat.messages import SHARED_BINDINGS, MessageView
 from tui.tasks import current_app
@@ -36,7 +39,8 @@ class AnswerView(MessageView):
         Binding(
             "i", "message('show_given')", "Memories", tooltip="The memories that it was given", id="answer.memories"
         ),
-        Binding("t", "thinking", "Thinking", tooltip="Show or hide its thinking", id="answer.thinking"),
+        Binding("t", "thinking", "Unfold", tooltip="Show or hide its thinking and tool calls", id="answer.thinking"),
+        Binding("s", "message('show_sources')", "Sources", tooltip="Open a source", id="answer.sources"),
     ]
 
     def __init__(self, message: Message | None = None) -> None:
@@ -49,14 +53,35 @@ class AnswerView(MessageView):
         self._lines: list[Strip] = []
         self._ground = Style()
         self._is_due, self._pause = False, FRAME_SECONDS
+        self._calls, self._notices, self._waiting_for = self.message.calls, list[str](), "Starting"
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self._set_afresh())
 
     def check_action(self, action: str, parameters: tuple[Any, ...]) -> bool:
-        return action != "thinking" or bool(self._thought)
+        has_none = (
+            not (self._thought or self._calls)
+            if action == "thinking"
+            else parameters == ("show_sources",) and not self.message.sources
+        )
+        return not has_none
 
-    def extend(self, text: str, thinking: str) -> None:
+    def wait_for(self, what: str) -> None:
+        self._waiting_for = what
+        self._redraw()
+
+    def show_calls(self, calls: Sequence[Called]) -> None:
+        self._calls = list(calls)
+        self._redraw()
+
+    def notice(self, notices: Sequence[str]) -> None:
+        self._notices += notices
+        self._redraw()
+
+    def extend(self, text: str, thinking: str, was_thinking: bool = False) -> None:
+        if was_thinking:
+            self._text, self._thought = "", self._thought + self._text
+            self._set_afresh()
         is_first = not (self._text or self._thought)
         self._text += text
         self._thought += thinking
@@ -70,6 +95,7 @@ class AnswerView(MessageView):
         self._streaming = False
         is_other = not message.text.startswith(self._text)
         self.message, self._text, self._thought = message, message.text, message.thinking
+        self._calls = message.calls
         (self._set_afresh if is_other else self._redraw)()
 
     def action_thinking(self) -> None:
@@ -82,6 +108,8 @@ class AnswerView(MessageView):
             current_app().copy(href)
         elif event.style.meta.get("thinking"):
             self.action_thinking()
+        elif event.style.meta.get("sources"):
+            self.action_message("show_sources")
 
     def _set_afresh(self) -> None:
         self._typesetter = None
@@ -102,11 +130,28 @@ class AnswerView(MessageView):
 
     def _set(self, typesetter: Typesetter) -> None:
         muted = typesetter.console.get_style("muted")
+        folded = "\n".join(filter(None, [self._thinking(), *map(self._call, self._calls)]))
+        sources = f"Sources: {phrases.cited(self.message.sources)}" if self.message.sources else ""
         self._lines = [
-            *typesetter.plain(Text(printable(self._thinking()), muted + Style(meta={"thinking": True}))),
+            *typesetter.plain(Text(printable("\n".join(self._notices)), muted + Style(italic=True))),
+            *typesetter.plain(Text(printable(folded), muted + Style(meta={"thinking": True}))),
             *typesetter.lines(printable(self._text[:_SHOWN])),
+            *typesetter.plain(
+                Text(
+                    printable(sources and f"{sources} · {current_app().key_for('chat.sources', 'f5')} opens"),
+                    muted + Style(meta={"sources": True}),
+                )
+            ),
             *typesetter.plain(Text(self._state(), muted)),
         ]
+
+    def _call(self, call: Called) -> str:
+        head = phrases.called(call, running=self._streaming)
+        return (
+            f"▾ {head}\n{indent(call['arguments'][:2000], '  ')}\n{indent(call['result'], '  ')}"
+            if self._expanded
+            else f"▸ {head}"
+        )
 
     def _thinking(self) -> str:
         if not (thought := self._thought.strip()):
@@ -119,7 +164,7 @@ class AnswerView(MessageView):
         if len(self._text) > _SHOWN:
             return "The rest is too long to show. Copy or export it."
         if self._streaming:
-            return "" if self._text or self._thought else "…"
+            return "" if self._text or self._thought or self._calls else f"{self._waiting_for}… esc stops"
         return _STATES.get(self.message.status, "")
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:

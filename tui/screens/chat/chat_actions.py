@@ -9,6 +9,7 @@ from core.base.text import counted, one_line
 from core.chat import attachments, moving
 from core.exchange import transcript
 from core.jobs.worker import Worker
+from core.library import indexing
 from core.manage import coming_up
 from core.store import advisors, queue, worlds
 from core.store.chats import chats
@@ -18,12 +19,14 @@ from core.store.memories import cards
 from core.store.memories.model import Pane
 from tui import phrases
 from tui.editor import edit_outside
+from tui.screens import tools, upkeep
 from tui.screens.about_you import guide
 from tui.screens.advisors import AdvisorsScreen
 from tui.screens.chat.message_actions import MessageActions
 from tui.screens.chats import ChatsScreen
 from tui.screens.context import ContextScreen
 from tui.screens.dialogs import Accept, Choice, Dialog, Editor, Menu, Prompt, confirm, row
+from tui.screens.files import FilePicker
 from tui.screens.learning import LearningScreen
 from tui.screens.models import ModelsScreen
 from tui.screens.scope_picker import WorldMenu
@@ -164,13 +167,49 @@ class ChatActions(MessageActions):
 
     @task
     async def attach(self, path: str = "") -> None:
-        async def accept(typed: str) -> None:
-            file = await self.home.call(attachments.attach, typed_path(typed))
-            self.screen.composer.attach(file)
+        if (
+            chosen := typed_path(path)
+            if path
+            else await FilePicker("Attach a file", "Text, PDF, Word, or an image for a model that sees.").ask()
+        ):
+            self.screen.composer.attach(await self.home.call(attachments.attach, chosen))
 
-        await _given_or_asked(
-            path, accept, Prompt("Attach a file", "A text file, or an image for a model that sees.", accept=accept)
-        )
+    def run_command(self, command: str) -> None:
+        async def run() -> None:
+            self.screen.status.show_work(f"Running {one_line(command, 20)} · esc stops")
+            try:
+                self.screen.composer.attach(await attachments.output_of(command))
+            finally:
+                self.screen.status.show_work("")
+
+        current_app().start(run, "command")
+
+    @task
+    async def library(self, path: str = "") -> None:
+        world = worlds.get(self.conversation.chat.world_ids[0])
+        if path:
+            await self.home.call(indexing.add, world, typed_path(path))
+        current_app().push_screen(WorldsScreen(world.id, "library"))
+
+    @task
+    async def pin(self) -> None:
+        await self._change(pinned=not self.conversation.chat.pinned)
+        current_app().tell("Pinned." if self.conversation.chat.pinned else "Unpinned.")
+
+    def show_tools(self) -> None:
+        current_app().start(tools.manage_tools)
+
+    def show_agents(self) -> None:
+        current_app().start(tools.manage_agents)
+
+    def back_up(self) -> None:
+        current_app().start(upkeep.back_up)
+
+    def restore(self) -> None:
+        current_app().start(upkeep.restore)
+
+    def show_doctor(self) -> None:
+        current_app().start(upkeep.show_doctor)
 
     @task
     async def open_editor(self) -> None:

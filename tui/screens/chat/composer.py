@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from textual import events
@@ -11,6 +12,7 @@ from textual.message import Message
 
 from core.base.text import printable
 from core.store.chats.model import Attachment, Unsent
+from tui import paths
 from tui.commands import COMMANDS, Command
 from tui.paste_burst import PasteBurst
 from tui.widgets.text_box import LONGEST_PASTE, TextBox
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from core.learning.suggestions import Suggestion, Suggestions
 
 _PASTED_MATERIAL = 300
+_MENTION = re.compile(r'(?<!\S)@(?:"([^"]*)|([^\s"]*))$')
 
 
 class Composer(TextBox):
@@ -41,6 +44,10 @@ class Composer(TextBox):
         unsent: Unsent
         shown: Sequence["Suggestion"]
 
+    @dataclass
+    class Dropped(Message):
+        paths: list[Path]
+
     class HeldChanged(Message):
         pass
 
@@ -48,13 +55,16 @@ class Composer(TextBox):
         pass
 
     def __init__(self) -> None:
-        super().__init__(placeholder="Say anything, or type / for commands", highlight_cursor_line=False)
+        super().__init__(
+            placeholder="Say anything · / commands · @ a file · ! a shell command", highlight_cursor_line=False
+        )
         self.cursor_blink = False  # blinking would keep an idle app redrawing
         self.suggestions: Suggestions | None = None
         self.shown: Sequence[Suggestion] = ()  # the last completions on offer, the ghost first
         self.held = Unsent()  # all but the text
         self.prompts: list[Unsent] = []  # earlier ones, latest first
         self.menu: list[Command] = []
+        self.paths: list[str] = []  # that complete the @ before the cursor
         self.menu_place = 0
         self._age, self._own = 0, ""
 
@@ -120,15 +130,21 @@ class Composer(TextBox):
         self._update_menu()
         if self.menu:
             self.put(f"/{self.menu[self.menu_place].name} ")
+        elif self.paths and (mention := self._mention()):
+            path, (line, column) = self.paths[self.menu_place], self.cursor_location
+            is_folder, quote = path.endswith("/"), '"' if " " in path else ""
+            self.replace(f"@{quote}{path}{'' if is_folder else f'{quote} '}", (line, mention.start()), (line, column))
         elif self.suggestion:
             self.insert(self.suggestion)
-        else:
-            self.screen.focus_next()
+
+    def _mention(self) -> re.Match[str] | None:
+        line, column = self.cursor_location
+        return _MENTION.search(self.document[line], max(0, column - 300), column)
 
     def action_step(self, by: int) -> None:
         at_edge = self.navigator.is_first_wrapped_line if by < 0 else self.navigator.is_last_wrapped_line
-        if self.menu and not self._age:
-            self.menu_place = (self.menu_place + by) % len(self.menu)
+        if (self.menu or self.paths) and not self._age:
+            self.menu_place = (self.menu_place + by) % len(self.menu or self.paths)
             self.post_message(self.MenuChanged())
         elif at_edge(self.cursor_location) and 0 <= self._age - by <= len(self.prompts):
             self._own = self._own if self._age else self.text
@@ -147,8 +163,9 @@ class Composer(TextBox):
         typed = self.text if self.document.line_count == 1 else ""
         menu = [c for c in COMMANDS if c.name.startswith(typed[1:].lower())] if re.fullmatch(r"/[\w-]*", typed) else []
         menu.sort(key=lambda command: command.name != typed[1:])
-        if menu != self.menu:
-            self.menu, self.menu_place = menu, 0
+        found = paths.completions(mention[1] or mention[2] or "", 50) if (mention := self._mention()) else []
+        if (menu, found) != (self.menu, self.paths):
+            self.menu, self.paths, self.menu_place = menu, found, 0
             self.post_message(self.MenuChanged())
 
     def on_text_area_selection_changed(self) -> None:
@@ -168,6 +185,9 @@ class Composer(TextBox):
 
     def take_paste(self, text: str, event: events.Paste) -> None:
         is_flood = isinstance(event, PasteBurst)
+        if not self.text.startswith(("/", "!")) and not self.text.endswith("@") and (files := paths.dropped(text)):
+            self.post_message(self.Dropped(files))
+            return
         if len(text) > LONGEST_PASTE:
             self._hold(long_pastes=(*self.held.long_pastes, self.text * is_flood + text))
             if is_flood:

@@ -17,6 +17,7 @@ from learners.text.styles import STYLES
 from tui import phrases
 from tui.markdown import code_blocks
 from tui.screens.dialogs import Editor, Menu, confirm, row
+from tui.screens.files import open_source
 from tui.screens.worlds.card_screen import CardScreen
 from tui.tasks import current_app, task
 from tui.widgets.text_box import LONGEST_PASTE
@@ -134,3 +135,10 @@ class MessageActions:
             "This answer was given", [(row(card.text, phrases.where(card)), card.id) for card in given]
         ).ask():
             current_app().push_screen(CardScreen(id))
+
+    def sources_of_last(self) -> None:
+        self._with_last("assistant", self.show_sources)
+
+    @task
+    async def show_sources(self, message: Message) -> None:
+        await open_source(message.sources)

@@ -44,5 +44,8 @@ class UserMessage(MessageView):
             if len(text) > _SHOWN_CHARACTERS
             else None
         )
-        files = (safe.line(f"Attached: {file.name}", safe.MUTED) for file in self.message.attachments)
-        return safe.joined("\n", safe.plain(text[:_SHOWN_CHARACTERS]), rest, *files)
+        names = [file.name for file in self.message.attachments]
+        files = safe.line(
+            f"Attached: {', '.join(names[:4])}{f' and {len(names) - 4} more' if names[4:] else ''}", safe.MUTED
+        )
+        return safe.joined("\n", safe.plain(text[:_SHOWN_CHARACTERS]), rest, files if names else None)

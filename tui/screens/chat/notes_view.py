@@ -5,6 +5,7 @@ from functools import partial
 
 from textual.containers import VerticalGroup
 from textual.content import Content
+from textual.widgets import Static
 
 from core.store.chats.notes import Note, NoteType
 from core.store.memories.model import State
@@ -28,17 +29,32 @@ class NoteLine(ActionLine):
         held = note.memory is not None and note.memory.state is not State.SET_ASIDE
         mark, colour = ("?", "$accent") if asking else ("✓", "$success") if held else ("·", safe.MUTED)
         mark = "!" if asking and note.type is NoteType.SECRET else mark
-        stacked = len([action for action in actions if not action.quiet]) > 1 and note.type is not NoteType.ROUTE
-        super().__init__(safe.plain(mark, colour), _words(note, doer, colour, stacked), actions, stacked=stacked)
+        self.brief, self.whole = _words(note, doer, colour)
+        super().__init__(safe.plain(mark, colour), self.brief, actions)
         self.set_class(asking, "asking")
+        self.set_class("\n" not in self.brief.plain and note.type is not NoteType.NOTICE, "one-line")
+
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        """One line, until it has focus."""
+        for text in self.query(".text").results(Static):
+            text.update(self.whole if _has_focus else self.brief)
+        super().watch_has_focus(_has_focus)
 
 
-def _words(note: Note, doer: NoteActions, colour: str, stacked: bool) -> Content:
+def _words(note: Note, doer: NoteActions, colour: str) -> tuple[Content, Content]:
+    """In brief, and in full."""
     phrase = phrases.describe(note, turns_on_about_you=doer.turns_on_about_you(note))
     is_quiet = colour == safe.MUTED and note.type is not NoteType.NOTICE
-    head = safe.joined(" ", safe.plain(phrase.lead, colour), safe.plain(phrase.text, safe.MUTED if is_quiet else ""))
-    listed = [safe.muted(f"{n}. ") + safe.line(text, limit=240) for n, text in enumerate(doer.listing(note), start=1)]
-    return safe.joined("\n", safe.joined("\n" if stacked else " · ", head, safe.muted(phrase.detail)), *listed)
+    text = safe.plain(phrase.text, safe.MUTED if is_quiet else "")
+    brief = safe.changed(phrase.was, phrase.text) if phrase.was else text
+    listed = [safe.muted(f"{n}. ") + safe.line(each, limit=240) for n, each in enumerate(doer.listing(note), start=1)]
+    head = safe.joined(" ", safe.plain(phrase.brief_lead or phrase.lead, colour), brief)
+    whole = safe.joined(
+        "\n", safe.joined(" ", safe.plain(phrase.lead, colour), text), safe.muted(phrase.detail), *listed
+    )
+    return safe.joined(
+        "\n", safe.joined(" · ", head, safe.muted(phrase.detail if phrase.brief is None else phrase.brief)), *listed
+    ), whole
 
 
 class NotesView(VerticalGroup):
@@ -87,6 +103,7 @@ class NotesView(VerticalGroup):
         targets = self.targets() if on else {}
         for line in self.lines:
             line.aim({shortcut for shortcut, target in targets.items() if target is line})
+            line.set_class(not on and not line.has_class("asking"), "settled")
         self._fold()
 
     def _fold(self, *, unfolded: bool = False) -> None:

@@ -1,6 +1,7 @@
 """Plays a turn's events onto the chat screen."""
 
 import asyncio
+import json
 from collections.abc import Callable
 from contextlib import aclosing, suppress
 from functools import partial
@@ -11,9 +12,11 @@ from textual.worker import Worker, WorkerError
 from core.base.errors import NoModelError
 from core.chat import events, turn
 from core.chat.consent import Consent, Reply
+from core.context.builder import Context
 from core.store.chats.notes import NoteType
 from tui import phrases, safe
 from tui.screens.chat.answer_view import AnswerView
+from tui.screens.chat.approval import ToolApproval
 from tui.screens.chat.turn_view import TurnView
 from tui.screens.dialogs import Choice
 from tui.tasks import current_app, current_home
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
     from tui.screens.chat.screen import ChatScreen
 
 _HEAD_START_SECONDS, _SENDING_SECONDS = 0.05, 0.01
+_SLOW_SECONDS = 0.4
 
 
 class Runner:
@@ -30,6 +34,7 @@ class Runner:
         self.screen = screen
         self._worker: Worker[None] | None = None
         self._heard, self._starting = asyncio.Event(), asyncio.Lock()
+        self._noticed: list[str] = []  # with the last answer, and so not again with this one
 
     @property
     def is_running(self) -> bool:
@@ -60,6 +65,8 @@ class Runner:
         home, screen = current_home(), self.screen
         conversation, answer, leaving = screen.conversation, None, asyncio.Event()
         showing: asyncio.Task[tuple[TurnView, AnswerView | None]] | None = None
+        waiting: asyncio.Task[None] | None = None
+        was_stopped = False
         try:
             async with aclosing(turn.take(home, conversation, hear)) as happening:
                 async for event in happening:
@@ -71,16 +78,51 @@ class Runner:
                         asyncio.get_running_loop().call_later(_SENDING_SECONDS, leaving.set)
                         screen.status.show_model(event.context.model)
                         screen.status.was_cut = event.context.is_cut
+                        assert showing
+                        waiting = asyncio.create_task(self._show_waiting(showing, event.context))
+                    elif isinstance(event, events.WantsTool):
+                        await self._ask_approval(event)
                     elif isinstance(event, Consent):
                         await self._ask_consent(event)
                     else:
                         assert showing
                         view, answer = await asyncio.shield(showing)
                         await self._draw(event, view, answer)
+        except asyncio.CancelledError:
+            was_stopped = True
+            raise
         finally:
             heard.set()
+            if waiting:
+                waiting.cancel()
             if showing and screen.is_attached:
-                await self._settle(*await showing)
+                await self._settle(*await showing, was_stopped)
+
+    async def _show_waiting(
+        self, showing: "asyncio.Task[tuple[TurnView, AnswerView | None]]", context: Context
+    ) -> None:
+        _, answer = await asyncio.shield(showing)
+        if answer:
+            answer.notice(
+                [notice for notice in context.notices if notice not in self._noticed and notice not in context.routine]
+            )
+            self._noticed = context.notices
+            answer.wait_for("Waiting for the model" if context.model.remote else "Reading the prompt")
+            await asyncio.sleep(_SLOW_SECONDS)
+            if not await current_home().models.is_loaded(context.model):
+                answer.wait_for("Loading the model")
+                while not await current_home().models.is_loaded(context.model):
+                    await asyncio.sleep(_SLOW_SECONDS)
+                answer.wait_for("Reading the prompt")
+
+    async def _ask_approval(self, wanted: events.WantsTool) -> None:
+        words = json.dumps(json.loads(wanted.arguments), ensure_ascii=False, indent=2)
+        words += f"\n\n{phrases.LOCAL_ONLY_CALL}" if wanted.holds_local_only else ""
+        dialog = ToolApproval(f"Call {wanted.tool}?", words)
+        try:
+            wanted.reply = await dialog.ask() or events.Approval.NO
+        finally:
+            dialog.finish(None)
 
     async def _show(
         self, event: events.Heard, rewinds: bool, leaving: asyncio.Event
@@ -104,7 +146,11 @@ class Runner:
 
     async def _draw(self, event: events.Event, view: TurnView, answer: AnswerView | None) -> None:
         if isinstance(event, events.Streamed) and answer:
-            answer.extend(event.text, event.thinking)
+            answer.extend(event.text, event.thinking, event.was_thinking)
+        elif isinstance(event, events.Calls) and answer:
+            answer.show_calls(event.calls)
+        elif isinstance(event, events.Noticed) and answer:
+            answer.notice([event.notice])
         elif isinstance(event, events.Failed):
             await view.mount(self._failure(event).add_class("failure"), before=view.notes)
             if isinstance(event.error, NoModelError):
@@ -129,7 +175,7 @@ class Runner:
             [Action("Retry", "r", self.screen.chat_actions.retry, quiet=no_model)],
         )
 
-    async def _settle(self, view: TurnView, answer: AnswerView | None) -> None:
+    async def _settle(self, view: TurnView, answer: AnswerView | None, was_stopped: bool) -> None:
         last = self.screen.conversation.last()
         if answer and answer.is_attached:
             if last and last.role == "assistant" and last.id > view.first.id:
@@ -138,5 +184,9 @@ class Runner:
             else:
                 view.views.remove(answer)
                 await answer.remove()
+                if was_stopped and view.is_attached:
+                    retry = Action("Retry", "r", self.screen.chat_actions.retry)
+                    line = ActionLine(safe.muted("·"), safe.muted("Stopped before it answered."), [retry])
+                    await view.mount(line.add_class("failure"), before=view.notes)
         await self.screen.refresh_notes()
         self.screen.suggest()

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import Screen
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from tui.screens.chat.note_actions import NoteActions
     from tui.screens.chat.runner import Runner
     from tui.screens.chat.sending import Sender
+    from tui.screens.chat.sidebar import Sidebar
 
 _SHORTCUT_NAMES = {
     "chat.remember": "Remember",
@@ -48,6 +50,7 @@ _SHORTCUT_NAMES = {
     "chat.accept": "Take up the offer",
 }
 _DRAFT_SECONDS = 0.7
+_SIDEBAR_FROM = 110  # columns
 
 
 class ChatScreen(Screen[None]):
@@ -56,9 +59,11 @@ class ChatScreen(Screen[None]):
         Binding("ctrl+t", "message('new_chat')", "New chat", id="chat.new"),
         Binding("ctrl+l", "message('show_chats')", "Chats", id="chat.list"),
         Binding("ctrl+o", "message('show_worlds')", "Worlds", id="chat.worlds"),
+        Binding("ctrl+b", "sidebar", "Go to the sidebar", show=False, id="chat.sidebar"),
         Binding("f2", "message('choose_world')", "This chat's Worlds", show=False, id="chat.world"),
         Binding("f3", "message('choose_model')", "Model", show=False, id="chat.model"),
         Binding("f4", "message('show_context')", "Context", id="chat.context"),
+        Binding("f5", "message('sources_of_last')", "The last answer's sources", show=False, id="chat.sources"),
         Binding("f9", "message('open_editor')", "Write in $EDITOR", show=False, id="chat.editor"),
         Binding("escape", "escape", "Stop the answer, or return to the composer", show=False, id="chat.stop"),
         *(Binding(key, f"shortcut('{id}')", _SHORTCUT_NAMES[id], show=False, id=id) for id, key in SHORTCUTS.items()),
@@ -70,6 +75,7 @@ class ChatScreen(Screen[None]):
         # Keys can come faster than their work is done. Sending, changing chat and quitting each wait their turn.
         self._in_order, self._shortcuts = asyncio.Lock(), asyncio.Lock()
         self._saving: Timer | None = None
+        self.sidebar: Sidebar | None = None
 
     def compose(self) -> ComposeResult:
         self.home: Home = current_home()
@@ -186,7 +192,38 @@ class ChatScreen(Screen[None]):
             self.welcome.show(chat)
         self.heading.update(safe.line("" if is_empty else chat.title or "Temporary chat", safe.MUTED))
         self.status.show(chat)
+        self._show_sidebar()
         self.aim()
+
+    def on_resize(self) -> None:
+        if self._has_draft:
+            self._show_sidebar()
+
+    def _show_sidebar(self) -> None:
+        is_wide = self.app.size.width >= _SIDEBAR_FROM
+        if is_wide and not self.sidebar:
+            from tui.screens.chat.sidebar import Sidebar
+
+            self.sidebar = Sidebar()
+            self.mount(self.sidebar)
+        if self.sidebar:
+            self.sidebar.display = is_wide
+            if is_wide:
+                self.sidebar.show()
+
+    def action_sidebar(self) -> None:
+        if self.sidebar and self.sidebar.display:
+            self.sidebar.enter()
+        else:
+            self.chat_actions.show_chats()
+
+    def on_key(self, event: events.Key) -> None:
+        """A character that nothing else wants is the start of a message."""
+        is_typing = self.focused is not None and self.focused.check_consume_key(event.key, event.character)
+        if event.is_printable and event.character and not is_typing and event.key not in self.active_bindings:
+            event.stop()
+            self.set_focus(self.composer)
+            self.composer.insert(event.character)
 
     @task
     async def memory_changed(self) -> None:
@@ -234,6 +271,8 @@ class ChatScreen(Screen[None]):
             self.transcript.follow()
         elif self.runner.is_running:
             await self.runner.stop()
+        else:
+            self.workers.cancel_group(self.app, "command")
 
     def action_page(self, direction: int) -> None:
         (self.transcript.scroll_page_up if direction < 0 else self.transcript.scroll_page_down)(animate=False)
@@ -242,7 +281,14 @@ class ChatScreen(Screen[None]):
         unsent, app = event.unsent, current_app()
         slash = re.match(r"/([a-zA-Z-]+)(?:\s+(.*))?$", unsent.text, re.DOTALL)
         command = commands.find(slash[1]) if slash else None
-        if not slash or (command and not command.action):
+        if (
+            unsent.text.startswith("!")
+            and unsent.text[1:].strip()
+            and not unsent.text.startswith(("!!", *(each[:20] for each in unsent.pastes)))
+        ):
+            self.composer.put_back(replace(unsent, text=""))
+            self.chat_actions.run_command(unsent.text[1:].strip())
+        elif not slash or (command and not command.action):
             self.send(unsent, event.shown)
         elif command and (command.argument or not slash[2]):
             self.composer.put_back(replace(unsent, text=""))
@@ -264,7 +310,11 @@ class ChatScreen(Screen[None]):
         self.on_text_area_changed()
 
     def on_composer_menu_changed(self) -> None:
-        self.slash_menu.show(self.composer.menu, self.composer.menu_place)
+        self.slash_menu.show(self.composer.menu or self.composer.paths, self.composer.menu_place)
+
+    def on_composer_dropped(self, event: Composer.Dropped) -> None:
+        for path in event.paths:
+            self.chat_actions.attach(str(path))
 
     def on_text_area_changed(self) -> None:
         if self.composer.text:

@@ -5,13 +5,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from core.base.text import fold, one_line
-from core.chat import turn
+from core.chat import attachments, turn
 from core.learning import routing, suggestions
 from core.learning.suggestions import Suggestion
 from core.store.chats import drafts
 from core.store.chats.model import Unsent
 from core.store.worlds import World
 from tui import safe
+from tui.tasks import current_app
 from tui.widgets.action_line import Action, ActionLine
 
 if TYPE_CHECKING:
@@ -25,7 +26,20 @@ class Sender:
 
     async def send(self, unsent: Unsent, shown: Sequence[Suggestion]) -> None:
         screen, conversation = self.screen, self.screen.conversation
-        said = turn.Said(unsent.whole, unsent.files, (*unsent.pastes, *unsent.long_pastes), was_draft=True)
+        try:
+            named, skipped = (
+                await self.home.call(attachments.mentioned, unsent.text, unsent.pastes)
+                if "@" in unsent.text
+                else ([], [])
+            )
+        except Exception:
+            screen.composer.put_back(unsent)
+            raise
+        if skipped:
+            current_app().tell(
+                "\n".join(skipped[:3] + [f"…and {len(skipped) - 3} more"] * (len(skipped) > 3)), "warning"
+            )
+        said = turn.Said(unsent.whole, (*unsent.files, *named), (*unsent.pastes, *unsent.long_pastes), was_draft=True)
         if not await screen.runner.run(partial(turn.tell, self.home, conversation, said)):
             screen.composer.put_back(unsent)  # it was not stored, so it must not be lost
         elif taken := next((suggestion for suggestion in shown if fold(suggestion.text) == fold(unsent.text)), None):

@@ -59,7 +59,9 @@ class StatusBar(Horizontal):
         stats = answer.stats if answer else {}
         parts = []
         if window := stats.get("window"):
-            parts.append(f"{stats.get('prompt', stats['context']) + stats.get('tokens', 0):,} / {window:,}")
+            parts.append(
+                f"window {min(1, (stats.get('prompt', stats['context']) + stats.get('tokens', 0)) / window):.0%} full"
+            )
         if stats.get("tokens") and stats.get("seconds"):
             parts.append(f"{stats['tokens'] / stats['seconds']:.0f} tok/s")
         cut = [safe.plain("some left out", "$warning")] if answer and self.was_cut else []

@@ -33,11 +33,18 @@ class Welcome(Vertical):
     def show(self, chat: Chat) -> None:
         rows = [] if chat.temporary or chat.scenario else self._rows()
         self._greeting.update(_greeting(chat, is_new=not rows))
+        if not (rows or chat.temporary or chat.scenario):
+            actions = current_app().chat_screen
+            rows = [
+                (_row("Bring in ChatGPT or Claude history", "/import"), lambda: actions.chat_actions.import_()),
+                (_row("Connect Claude Code or Codex", "/agents"), lambda: actions.chat_actions.show_agents()),
+            ]
         self._list.show(rows)
         self._list.display = bool(rows)
 
     def _rows(self) -> list[Row]:
         from core.manage.coming_up import coming_up
+        from core.store import agent_usage
         from core.store.chats import chats
         from tui import phrases
 
@@ -51,6 +58,10 @@ class Welcome(Vertical):
             (_row(f"{counted(count, 'suggestion')} in Review", world.name), partial(self._review, world.id))
             for world, count in soon.waiting[:2]
         ]
+        if soon.waiting and (from_agents := agent_usage.waiting()):
+            coming.append(
+                (_row(f"{from_agents:,} from coding agents", "in Review"), partial(self._review, soon.waiting[0][0].id))
+            )
         coming += [
             (_row(card.text, "may have changed"), partial(screen.open, chats.of_message(message), message))
             for card, message in soon.unanswered[:2]
@@ -105,9 +116,16 @@ def _greeting(chat: Chat, *, is_new: bool) -> Content:
     head = safe.plain("Heedful", "bold $primary") + safe.muted("  remembers what you tell it, on this machine.")
     if not is_new:
         return head
+    points = {
+        "Just chat. ": "Lasting facts, such as dates, decisions and who does what,\n"
+        "are noted in your own words. You see each one, and one key undoes it.",
+        "Worlds ": f"keep projects apart. You are in {worlds.names(chat.world_ids)}; {current_app().key_for('chat.world', 'f2')} makes another.",
+    }
     example = (
-        safe.muted("Mention something that lasts, such as ")
-        + safe.plain("“The launch is on 3 May”")
-        + safe.muted(",\nand ask about it in any later chat.")
+        safe.muted("Try: ")
+        + safe.plain("“The launch is on 3 May”", "$accent")
+        + safe.muted(", and ask about it in any later chat.")
     )
-    return safe.joined("\n\n", head, example, safe.muted("You see all that is remembered, and one key undoes it."))
+    return safe.joined(
+        "\n\n", head, *(safe.plain(lead, "bold") + safe.muted(rest) for lead, rest in points.items()), example
+    )

@@ -10,17 +10,21 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import OptionList, Static
 
+from core.agents.transcripts import NAMES
 from core.base import clock
 from core.base.errors import RefusedError
+from core.base.text import one_line
 from core.learning.kept import review_order
 from core.manage import actions
-from core.store import worlds
+from core.store import agent_usage, worlds
+from core.store.chats import chats
 from core.store.memories import cards
 from core.store.memories.model import Card, Pane
 from tui import phrases, safe
 from tui.screens.dialogs import Editor, tick
 from tui.screens.worlds import card_actions
 from tui.screens.worlds.card_screen import CardScreen, details, go_to_source
+from tui.screens.worlds.sweep import Sweep
 from tui.tasks import current_home, task
 from tui.widgets.chip import Chip
 from tui.widgets.field import Field
@@ -47,6 +51,7 @@ class CardPane(Vertical):
         Binding("n", "new", "New", tooltip="Write a memory", id="cards.new"),
         Binding("m", "source", "Go to the message", show=False, id="card.source"),
         Binding("f", "review_first", "Review before remembering", show=False, id="cards.review-first"),
+        Binding("v", "sweep", "One at a time", tooltip="Go through Review one card at a time", id="cards.sweep"),
         Binding("down", "leave_search", show=False),
     ]
 
@@ -59,6 +64,8 @@ class CardPane(Vertical):
         self.search = Field(placeholder="Search (/)")
         self.list: ListBox[int] = ListBox()
         self._switch = Chip("", "", self.action_review_first)
+        self._sweep = Chip("One at a time", "v", self.action_sweep)
+        self._sessions: dict[int, int] = {}
         self._chips = {name: Chip("", "", partial(self.action_card, name), id=name) for name in card_actions.KEYS}
         self._preview, self._count = Static(), Static(id="selected")
         self._cards: dict[int, Card] = {}
@@ -69,7 +76,7 @@ class CardPane(Vertical):
         self._home = current_home()
 
     def compose(self) -> ComposeResult:
-        yield HorizontalGroup(self.search, self._switch, id="tools")
+        yield HorizontalGroup(self.search, self._sweep, self._switch, id="tools")
         yield Horizontal(self.list, VerticalScroll(self._preview, id="preview", can_focus=False))
         yield HorizontalGroup(self._count, *self._chips.values(), classes="chips")
 
@@ -83,7 +90,9 @@ class CardPane(Vertical):
 
     def _ids(self, limit: int | None) -> list[int]:
         if self.pane is Pane.REVIEW:
-            return cards.grouped_by_kind(review_order(self._home, [self.scope], self.search.value))[:limit]
+            ids = cards.grouped_by_kind(review_order(self._home, [self.scope], self.search.value))
+            self._sessions = agent_usage.sessions_behind(ids)
+            return sorted(ids, key=lambda id: -self._sessions.get(id, 0))[:limit]
         return cards.pane_ids([self.scope], self.pane, self.search.value, limit)
 
     @task
@@ -100,17 +109,31 @@ class CardPane(Vertical):
         self._doubted = cards.awaiting_replacement(ids)
         self._rivals = cards.would_replace(ids) if self.pane is Pane.REVIEW else {}
         self._switch.display = self.pane is Pane.REVIEW
+        self._sweep.display = self.pane is Pane.REVIEW and bool(ids)
+        self.refresh_bindings()
         self._switch.relabel(f"{tick(worlds.get(self.scope).review_first)} Review before remembering", "f")
         self._draw()
 
     def _draw(self) -> None:
         empty = safe.muted("Nothing matches." if self.search.value else _EMPTY[self.pane])
         rows: list[tuple[Content, int | None]] = []
-        for kind, group in groupby(self._cards.values(), lambda card: card.kind if self.pane is Pane.REVIEW else ""):
-            rows += [(safe.plain("\n" * bool(rows) + f"{kind.capitalize()}s", "bold $primary"), None)] if kind else []
+        for heading, group in groupby(self._cards.values(), self._heading):
+            rows += [(safe.plain("\n" * bool(rows) + heading, "bold $primary"), None)] if heading else []
             rows += [(self._row(card), card.id) for card in group]
         self.list.show(rows or [(empty, None)], self.list.current)
         self._show_actions()
+
+    def _heading(self, card: Card) -> str:
+        if self.pane is Pane.REVIEW and card.id in self._sessions:
+            chat = chats.get(self._sessions[card.id])
+            return f"{NAMES.get(chat.agent, chat.agent)}, {clock.spell(chat.created_at)}: {one_line(chat.title, 36)}"
+        return f"{card.kind.capitalize()}s" if self.pane is Pane.REVIEW else ""
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "sweep" or self.pane is Pane.REVIEW
+
+    def action_sweep(self) -> None:
+        self.app.push_screen(Sweep(self.scope))
 
     def _row(self, card: Card) -> Content:
         placement = card.placement(self.scope)

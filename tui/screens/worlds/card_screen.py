@@ -9,9 +9,11 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
+from core.agents.transcripts import NAMES
 from core.base import clock
 from core.base.errors import HeedfulError
-from core.base.text import one_line
+from core.base.text import counted, one_line
+from core.store import agent_usage
 from core.store.chats import chats
 from core.store.memories import cards
 from core.store.memories.model import Card, History, Role
@@ -29,7 +31,7 @@ class CardScreen(Dialog[None]):
     BINDINGS = [*card_actions.BINDINGS, Binding("m", "source", "Go to the message", id="card.source")]
 
     def __init__(self, id: int, scope: int | None = None) -> None:
-        super().__init__(f"Memory {id}", hint="m go to the message · esc close")
+        super().__init__("A memory", hint="m go to the message · esc close")
         self.add_class("wide")
         self._memory_id, self._scope = id, scope
         self._details, self._chips = Static(classes="words"), HorizontalGroup(classes="chips")
@@ -89,6 +91,10 @@ def details(card: Card, history: History) -> Content:
         "Replaced by": [safe.line(new.text) for new in history.replaced_by],
         "Changes": [
             safe.muted(f"{clock.spell(change.at)}  ") + safe.line(change.text) for change in history.changes[-40:]
+        ],
+        "Given to": [
+            safe.plain(NAMES.get(agent, agent)) + safe.muted(f"  in {counted(count, 'session')}")
+            for agent, count in agent_usage.sessions_given(card.id).items()
         ],
         "Used in answers": [
             safe.muted(f"{clock.spell(a.at)}  ")

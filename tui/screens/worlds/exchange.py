@@ -1,6 +1,6 @@
 """Importing, exporting, sharing, mirroring and reviewing, from the app."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Generator
 from contextlib import aclosing
 from functools import partial
 from pathlib import Path
@@ -27,9 +27,7 @@ def _in_progress(steps: Steps) -> None:
 
 
 async def import_into(world_id: int, typed: str = "") -> None:
-    words = (
-        "A ChatGPT, Claude or Heedful export, a folder of Markdown memories, or a list of facts. Facts wait in Review."
-    )
+    words = "A ChatGPT, Claude or Heedful export, coding agents' sessions, Markdown memories, or a list of facts. Facts wait in Review."
     title = f"Import into {worlds.get(world_id).name}"
     if typed := typed or await Prompt(title, words, accept=_exists, placeholder="A zip, file or folder").ask() or "":
         await _exists(typed)
@@ -41,15 +39,26 @@ async def _exists(typed: str) -> None:
         raise HeedfulError(f"There is no file or folder {typed_path(typed)}. Check the path.")
 
 
-async def _import(path: Path, world_id: int) -> AsyncGenerator[Progress, None]:
+async def stepped(steps: Generator[Progress, None, None]) -> AsyncGenerator[Progress, None]:
     home = current_home()
-    job = Import(home, path, None if world_id == worlds.GENERAL else world_id)
-    steps = job.steps()
     try:
-        while progress := await home.call(lambda: next(steps, None)):
+        while progress := await home.call(next, steps, None):
             yield progress
     finally:
         await home.call(steps.close)
+
+
+async def _import(path: Path, world_id: int) -> AsyncGenerator[Progress, None]:
+    home = current_home()
+    job = Import(home, path, None if world_id == worlds.GENERAL else world_id)
+    async for progress in stepped(job.steps()):
+        yield progress
+    folders = job.bindable()
+    if folders and await confirm(
+        "Make a World for each of these?", "\n".join(["Their sessions have none yet.", *folders]), "Make them"
+    ):
+        async for progress in stepped(job.again_with_worlds_for(folders)):
+            yield progress
     later = " Facts from the chats reach Review in quiet time, or now with /work." * bool(job.tally.chats)
     current_app().tell("\n".join([phrases.imported(job.tally) + later, *job.tally.problems[:3]]))
 
@@ -109,7 +118,7 @@ async def review(world: worlds.World) -> None:
     elif answer == "c":
         _in_progress(partial(_review, world, None))
     elif answer and (
-        typed := await Prompt("Review what?", "A file or folder of text, Markdown, mbox or .eml.", accept=_exists).ask()
+        typed := await Prompt("Review what?", "A file or folder of text, PDF, Word or mail.", accept=_exists).ask()
     ):
         _in_progress(partial(_review, world, typed_path(typed)))
 

@@ -79,6 +79,7 @@ def _world_rows(world: worlds.World) -> list[tuple[Content, Deed | None]]:
         ),
         prompt("Model options", "options", spell_options(world.options), f"NAME=VALUE, with: {', '.join(OPTIONS)}"),
         switch("Review before remembering", "review-first", world.review_first, ""),
+        switch("Trust coding agents", "trust-agents", world.trust_agents, "their sessions' lessons skip Review"),
     ]
     if world.parent_id:
         rows += [

@@ -1,9 +1,12 @@
 """Memory, World by World."""
 
+from collections.abc import Callable
+
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container, HorizontalGroup
 from textual.screen import Screen
+from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from core.store import worlds
@@ -13,7 +16,9 @@ from core.store.memories import cards
 from core.store.memories.model import Pane
 from tui import safe
 from tui.screens.worlds.card_pane import CardPane
+from tui.screens.worlds.library_view import LibraryView
 from tui.screens.worlds.manage import manage
+from tui.screens.worlds.overview_view import OverviewView
 from tui.screens.worlds.topics_view import TopicsView
 from tui.tasks import current_app, current_home, task
 from tui.widgets.chip import Chip
@@ -22,13 +27,16 @@ from tui.widgets.key_bar import KeyBar
 from tui.widgets.tab_strip import TabStrip
 
 PANES = {
+    "overview": "Overview",
     "memory": "Memory",
     "recent": "Recently learned",
     "review": "Review",
     "set-aside": "Set aside",
     "topics": "Topics",
+    "library": "Library",
     "context": "Context",
 }
+_VIEWS: dict[str, Callable[[int], Widget]] = {"overview": OverviewView, "topics": TopicsView, "library": LibraryView}
 
 
 class WorldsScreen(Screen[None]):
@@ -77,8 +85,8 @@ class WorldsScreen(Screen[None]):
             if is_cards:
                 await self.cards.turn_to(scope, Pane(pane))
                 (self.cards.search if searching else self.cards.list).focus()
-            elif pane == "topics":
-                await self._other.mount(TopicsView(scope))
+            elif pane in _VIEWS:
+                await self._other.mount(_VIEWS[pane](scope))
             else:
                 await self._other.mount(view := self._context_view())
                 view.query_one("VerticalScroll").focus()
@@ -106,8 +114,9 @@ class WorldsScreen(Screen[None]):
             return
         self.world_tabs.show({id: (name, "") for id, name in names.items()}, self.scope)
         counts = {pane.value: cards.count([self.scope], pane, self.cards.search.value) for pane in Pane}
+        labels = PANES | ({"recent": "Recent"} if self.app.size.width < 100 else {})
         self.pane_tabs.show(
-            {id: (name, f"{counts[id]:,}" if id in counts else "") for id, name in PANES.items()}, self.pane
+            {id: (name, f"{counts[id]:,}" if id in counts else "") for id, name in labels.items()}, self.pane
         )
         self._about.update(safe.line(_about(worlds.get(self.scope))))
 
@@ -116,8 +125,10 @@ class WorldsScreen(Screen[None]):
         if self.cards.display and worlds.scopes([self.scope]):
             self.cards.show()
         for view in self._other.children:
-            if isinstance(view, ContextView | TopicsView):
+            if isinstance(view, ContextView | TopicsView | LibraryView):
                 view.show()
+            elif isinstance(view, OverviewView):
+                view.load()
 
     def on_card_pane_searched(self) -> None:
         self._show_tabs()
