@@ -159,7 +159,7 @@ def describe(note: Note, *, turns_on_about_you: bool = False) -> Phrase:
                     "Remember?",
                     text,
                     _why(note, turns_on_about_you),
-                    "turns on About you" if turns_on_about_you else "",
+                    "turns it on" if turns_on_about_you else "you approved that" if note.reason == "replaces-approved" else "",
                     "Replace?" if note.linked else _ASKING.get(note.reason, ""),
                     note.linked[0].text if note.linked else "",
                 )

@@ -107,7 +107,11 @@ def against(home: Home, scene: Scene, statement: Statement, found: Outcome) -> t
     if not old or not amounts or any(label == "date" for label, _ in statement.details):
         return candidate, found
     # In other languages too, "to" and "by" are one small word apart. There the size of the figure must settle it.
-    if not home.encoder.is_english(old.text, statement.text) and not held and values.is_of_like_size(old.text, amounts[-1][0]):
+    if (
+        not home.encoder.is_english(old.text, statement.text)
+        and not held
+        and values.is_of_like_size(old.text, amounts[-1][0])
+    ):
         return candidate, replace(found, sure=False)
     if text := _moved(old.text, *amounts[-1], held):
         one = replace(found, replaces=found.replaces[:1], newer=found.newer[:1])

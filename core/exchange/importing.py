@@ -95,9 +95,9 @@ class Import:
                 for position in self._guarded(self._read_json(source, alone), len(found) == 1):
                     yield Progress("Importing chats", done + position, total)
                 done += source.size
-            is_an_export = self._recognised
+            is_an_export, is_whole = self._recognised, any(source.name == "user.json" for source in found)
             for source in (source for source in found if source not in as_json):
-                if is_an_export and formats.is_an_upload(source.name):
+                if is_an_export and (is_whole or formats.is_an_upload(source.name)):
                     self.tally.skipped += 1
                     continue
                 for _ in self._guarded(self._read_text(source, alone), len(found) == 1):

@@ -112,7 +112,9 @@ def _swaps_two_words(old: str, new: str) -> bool:
 def is_of_like_size(text: str, amount: str) -> bool:
     """Whether an amount is at least half of the text's one number."""
     held, given = list(NUMBER.finditer(text)), NUMBER.search(amount)
-    return len(held) == 1 and given is not None and "%" not in amount and 2 * abs(_amount(given)) >= abs(_amount(held[0]))
+    return (
+        len(held) == 1 and given is not None and "%" not in amount and 2 * abs(_amount(given)) >= abs(_amount(held[0]))
+    )
 
 
 def is_a_number(words: str) -> bool:

@@ -85,7 +85,15 @@ ROUNDS = {
         bases.TAGGER,
         (6e-5, 0),
         {name: share * 0.4 for name, share in _LATE_SHARES.items()}
-        | {"conversations/control": 0.4, "conversations/ordinary": 0.35, "conversations/terse": 2, "pairs/languages": 1.2, "standing": 1.5, "corrections": 0.2, "capture": 0.2},
+        | {
+            "conversations/control": 0.4,
+            "conversations/ordinary": 0.35,
+            "conversations/terse": 2,
+            "pairs/languages": 1.2,
+            "standing": 1.5,
+            "corrections": 0.2,
+            "capture": 0.2,
+        },
     ),
 }
 

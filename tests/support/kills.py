@@ -9,7 +9,6 @@ import os
 import random
 import shutil
 import signal
-import sqlite3
 import sys
 import tempfile
 import time
@@ -18,10 +17,13 @@ from contextlib import closing
 from pathlib import Path
 
 from core.exchange import syncing
+from core.store import backups, connections
 from core.store.database import FILE_NAME, MIGRATIONS
-from tests.support.cli import Cli
+from core.store.memories.indexing import MEMORIES
+from tests.support.cli import Cli, files_holding
 from tests.support.exports import chatgpt, write
 
+KINDS = ("turn", "replacement", "import", "sync", "migration", "encryption", "indexing", "vectors")
 BUDGETS = [f"The budget is {amount}k" for amount in range(10, 14)]
 FACTS = ["Ines is our CFO", "The audit is on 12 June", "We host the API on Hetzner"]
 
@@ -33,6 +35,9 @@ def commands(kind, work):
         "import": [["import", work / "chats.json"]],
         "sync": [["sync"], ["memory", "add", "--world", "General", FACTS[2]]],
         "migration": [["world", "list"]],
+        "encryption": [["encrypt"], ["memory", "add", "--world", "General", FACTS[0]], ["decrypt"]],
+        "indexing": [["library", "add", work / "files"], ["work"]],
+        "vectors": [["work"]],
     }[kind]
 
 
@@ -52,6 +57,13 @@ def prepare(kind, work):
         cli("mirror", "--world", "General", work / "mirror")
         for number, text in enumerate(FACTS[:2]):
             write(work / "mirror" / f"{number}.md", text)
+    if kind == "encryption":
+        backups.keep(work / "home", "daily")
+    for number, text in enumerate(FACTS) if kind in ("indexing", "vectors") else ():
+        write(work / "files" / f"{number}.md", text)
+        if kind == "vectors":
+            MEMORIES.set_vectors(cli.add(text), text, "an earlier one", b"")
+    cli("config", "set", "quiet-model", "none")
     write(work / "chats.json", [chatgpt(str(number), text, "Noted.") for number, text in enumerate(FACTS)])
     cli.session.close()
 
@@ -78,7 +90,8 @@ def play(kind, work, seconds):
 
 
 def check(kind, work, acknowledged):
-    with closing(sqlite3.connect(work / "home" / FILE_NAME)) as store:
+    path = work / "home" / FILE_NAME
+    with closing(connections.connect(path, connections.key_for(work / "home", path))) as store:
         assert (
             store.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
             and not store.execute("PRAGMA foreign_key_check").fetchall()
@@ -102,6 +115,21 @@ def check(kind, work, acknowledged):
             and cli.texts("set-aside") == cli.texts("review") == []
         )
         assert len(list((work / "mirror").glob("*.md"))) == len(set(cli.texts())) + 1 == len(cli.texts()) + 1
+    if kind == "encryption":
+        assert FACTS[0] in cli.texts() or len(acknowledged) < 2
+        cli("encrypt")
+        assert files_holding(work / "home", "budget") == []
+        cli("restore", backups.latest(work / "home"))
+        assert cli.texts() == BUDGETS[:1]
+    if kind == "indexing":
+        assert cli("library", "list")["sources"] or not acknowledged
+        cli(*commands(kind, work)[0]), cli("work")
+        assert [(each["passages"], each["without_vectors"]) for each in cli("library", "list")["sources"]] == [
+            (len(FACTS), 0)
+        ]
+    if kind == "vectors":
+        cli("work")
+        assert set(FACTS) <= set(cli.texts()) and MEMORIES.made_by_others(cli.home.encoder.name, 1) == []
     cli.session.close()
 
 
@@ -109,10 +137,10 @@ def main(count):
     """OLLAMA_HOST must name a scripted server in another process."""
     import core.llm.ollama_provider  # noqa: F401
 
-    syncing.SETTLE_SECONDS = 0
-    rng, lasts, killed = random.Random(0), {}, Counter()
+    syncing.SETTLE_SECONDS, os.environ["HEEDFUL_PASSPHRASE"] = 0, "a long passphrase"
+    rng, lasts, killed = random.Random(count), {}, Counter()
     while killed.total() < count:
-        kind = min(("turn", "replacement", "import", "sync", "migration"), key=killed.__getitem__)
+        kind = min(KINDS, key=killed.__getitem__)
         work = Path(tempfile.mkdtemp())
         os.environ["HEEDFUL_HOME"] = str(work / "home")
         prepare(kind, work)

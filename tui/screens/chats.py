@@ -41,7 +41,7 @@ class ChatsScreen(Dialog[None]):
         self.add_class("wide")
         self._search = Field(search, "Search every chat (/)")
         self._list: ListBox[Place] = ListBox()
-        self._limit = _PAGE
+        self._limit, self._home = _PAGE, current_home()
 
     def body(self) -> Iterable[Widget]:
         self._search.styles.margin = (0, 1, 1, 1)
@@ -82,14 +82,14 @@ class ChatsScreen(Dialog[None]):
             for chat in chats.recent(self._limit, wanted, pinned_first=True)
             if chat.id
         ]
-        for passage in finding.in_chats(current_home(), wanted, 30) if wanted.strip() else []:
+        for passage in finding.in_chats(self._home, wanted, 30) if wanted.strip() else []:
             text = safe.joined(
                 "\n",
                 row(one_line(passage.title, 46), clock.spell(passage.at)),
                 safe.line(passage.text, safe.MUTED, 140).pad_left(2),
             )
             rows.append((text, (passage.chat_id, passage.message_id)))
-        for found in finding.in_libraries(current_home(), wanted, 5) if wanted.strip() else []:
+        for found in finding.in_libraries(self._home, wanted, 5) if wanted.strip() else []:
             text = safe.joined("\n", row(found.source, found.place), safe.line(found.text, safe.MUTED, 140).pad_left(2))
             rows.append((text, (0, found.id)))
         return rows

@@ -24,6 +24,7 @@ _SAY_NOTHING = COMMON | {
     "im",
     "whats",
 }
+_ASKING = ("what", "whats", "which", "who", "when", "where", "why", "how")
 
 
 def as_given(title: str) -> str:
@@ -51,4 +52,5 @@ def came_from(title: str, text: str) -> bool:
 
 def _trimmed(words: list[str]) -> list[str]:
     places = [n for n, word in enumerate(words) if word.lower() not in _SAY_NOTHING]
-    return words[places[0] : places[-1] + 1] if places else []
+    opening = [n for n, word in enumerate(words) if word.lower() in _ASKING]
+    return words[min([places[0], *opening]) : places[-1] + 1] if places else []

@@ -71,7 +71,7 @@ def test_one_odd_chat_is_skipped_and_counted_in_a_sharded_zip(cli, tmp_path):
         archive.writestr("conversations-001.json", json.dumps([{"mapping": "rubbish"}, bare]))
         archive.writestr("user.json", '{"id": "x"}')
         archive.writestr("uploaded.md", "- not a memory\n- nor this")
-    assert counts(cli("import", tmp_path / "export.zip")) == (2, 0, 3)
+    assert counts(cli("import", tmp_path / "export.zip")) == (2, 0, 4)
 
 
 def test_a_later_fact_replaces_an_earlier_one_before_review(cli, tmp_path):
@@ -114,7 +114,7 @@ def test_memory_folders_lists_and_claudes_memories(cli, tmp_path):
         ],
     )
     assert [counts(cli("import", tmp_path / name)) for name in ("m", "facts.txt", "memories.json")] == [
-        (0, 3, 1),
+        (0, 3, 2),
         (0, 2, 0),
         (0, 2, 0),
     ]

@@ -23,7 +23,7 @@ async def test_a_fact_is_remembered_before_the_model_answers_and_one_key_undoes_
         await ui.see(f"Remembered: {LAUNCH} · in General", "Undo ^g")
         assert cli.texts() == [LAUNCH] and "Good" not in ui.text
         go.set()
-        await ui.see("Good to know.", "100 / 4,096 · 20 tok/s")
+        await ui.see("Good to know.", "window 2% full · 20 tok/s")
         await ui.press("ctrl+g")
         await ui.see(f"Undone: {LAUNCH}")
         assert cli.texts() == [] and ui.chat.composer.has_focus
@@ -34,7 +34,7 @@ async def test_a_fact_is_remembered_before_the_model_answers_and_one_key_undoes_
 async def test_one_key_answers_the_first_open_question_and_the_target_advances(cli, server):
     async with running(cli.home) as ui:
         await ui.send("Always copy Dana on every invoice. I live in Porto.")
-        await ui.see("It is a standing instruction.", "Remember turns on About you.")
+        await ui.see("Make it a rule? Always copy", "About you? I live in Porto · turns it on")
         await ui.type("still typing")
         await ui.press("ctrl+n", "ctrl+r")
         await ui.see("Not remembered: Always copy", "Remembered: I live in Porto · in About you")
@@ -45,7 +45,10 @@ async def test_a_replacement_shows_old_and_new_and_offers_keep_both(cli, server)
     cli.add(LAUNCH)
     async with running(cli.home) as ui:
         await ui.send("The launch moved to 20 June")
-        await ui.see(f"It would replace “{LAUNCH}”", "Keep both ^s")
+        await ui.see("Replace? The launch moved to 20 June", "Keep both ^s")
+        await ui.press("shift+tab")
+        await ui.see(f"It would replace “{LAUNCH}”")
+        await ui.press("escape")
         await ui.press("ctrl+o")
         await ui.see("may have changed")
         await ui.press("escape", "ctrl+s")
@@ -388,7 +391,7 @@ async def test_brackets_are_shown_as_typed_everywhere(cli, server, text):
     server.say(f"`{text}`\x1b[2J\x1b]0;title\x07")
     async with running(cli.home, Chat((world,)), size=(120, 30)) as ui:
         await ui.send(text)
-        assert ui.text.count(text[:20]) == 4 and "\x1b" not in ui.text  # title, message, answer and World
+        assert ui.text.count(text[:20]) == 6 and "\x1b" not in ui.text  # title and World, each in the sidebar too; message; answer
         await ui.send(f"/remember {text}")
         await ui.see(f"Remembered: {text} · in {text}")
         for keys in (["f2"], ["ctrl+l"], ["f4"], ["ctrl+o", "enter", "d"]):

@@ -114,9 +114,9 @@ class WorldsScreen(Screen[None]):
             return
         self.world_tabs.show({id: (name, "") for id, name in names.items()}, self.scope)
         counts = {pane.value: cards.count([self.scope], pane, self.cards.search.value) for pane in Pane}
-        labels = PANES | ({"recent": "Recent"} if self.app.size.width < 100 else {})
+        labels = PANES | ({"recent": "Recent", "set-aside": "Aside"} if self.app.size.width < 100 else {})
         self.pane_tabs.show(
-            {id: (name, f"{counts[id]:,}" if id in counts else "") for id, name in labels.items()}, self.pane
+            {id: (name, f"{counts[id]:,}" if counts.get(id) else "") for id, name in labels.items()}, self.pane
         )
         self._about.update(safe.line(_about(worlds.get(self.scope))))
 
