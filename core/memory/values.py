@@ -55,6 +55,27 @@ _MINUTES = lazy(r"(?:(?P<half>half) an|(?P<count>\d{1,3}|[a-z]+)) ?(?:(?P<hour>h
 _NAMED = lazy(
     rf"\b(?:(?:{dates.WEEKDAY})(?=s?\b)|(?<=\d )(?:{dates.MONTH})\b|(?!may\b(?! \d))(?:{dates.MONTH})\b)", re.I
 )
+_TEENS = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_SPELLED = (
+    {word: n for word, n in dates.COUNTS.items() if word[0] != "a"}
+    | {word: n for n, word in enumerate(_TEENS.split(), 13)}
+    | {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
+)
+_BELOW_100 = rf"(?:(?:{_TENS.replace(' ', '|')})[- ])?(?:{'|'.join(_SPELLED)})\b"
+_IN_WORDS = lazy(rf"\b(?:(?:{_BELOW_100}|a) hundred\b(?: (?:and )?{_BELOW_100})?|{_BELOW_100})", re.I)
+
+
+def in_figures(text: str) -> str:
+    """ "Three hundred and five" becomes 305."""
+
+    def figures(match: re.Match[str]) -> str:
+        total = 0
+        for word in re.findall("[a-z]+", match[0].lower()):
+            total = max(total, 1) * 100 if word == "hundred" else total + _SPELLED.get(word, 0)
+        return str(total)
+
+    return _IN_WORDS.sub(figures, text)
 
 
 def _figures(match: re.Match[str]) -> Decimal:
@@ -77,11 +98,11 @@ def _values(text: str) -> dict[str, set[object]]:
     words = [word.removesuffix("s") for word in re.findall(r"[a-z]+|[$€£¥]", text.lower())]
     clocks = {(int(m["hour"] or m["hours"]) % 12, int(m["minute"] or m["minutes"] or 0)) for m in _CLOCK.finditer(text)}
     numbers: set[object] = {
-        *map(_amount, NUMBER.finditer(_CLOCK.sub("", text))),
+        *map(_amount, NUMBER.finditer(in_figures(_CLOCK.sub("", text)))),
         *(n for clock in clocks for n in clock if n),
     }
     return {
-        "numbers": numbers | {dates.COUNTS[word] for word in words if word in dates.COUNTS and word[0] != "a"},
+        "numbers": numbers,
         "days": {match[0][:3].lower() for match in _NAMED.finditer(text)},
         "halves": {m["half"].lower() for m in _CLOCK.finditer(text) if m["half"]},
         "currencies": {_CURRENCIES[word] for word in words if word in _CURRENCIES},
@@ -118,9 +139,7 @@ def is_of_like_size(text: str, amount: str) -> bool:
 
 
 def is_a_number(words: str) -> bool:
-    return any(
-        word.isdigit() or (word in dates.COUNTS and word[0] != "a") for word in re.findall(r"\d+|[a-z]+", words.lower())
-    )
+    return any(map(str.isdigit, in_figures(words)))
 
 
 def substituted(text: str, old: str, new: str) -> str | None:
@@ -167,12 +186,8 @@ def moved_clock(text: str, amount: str, sign: int) -> str | None:
 
 def moved_number(text: str, amount: str, sign: int, taken: list[tuple[int, int]]) -> str | None:
     """Only when one number can be meant. `taken` are the places of the text's dates."""
-    by = NUMBER.search(amount)
-    step = (
-        _amount(by)
-        if by
-        else next((Decimal(dates.COUNTS[w]) for w in amount.lower().split() if w in dates.COUNTS and w[0] != "a"), None)
-    )
+    by = NUMBER.search(in_figures(amount))
+    step = _amount(by) if by else None
     numbers = [m for m in NUMBER.finditer(text) if not any(start <= m.start("figures") < end for start, end in taken)]
     unit = re.findall(r"[a-z]{3,}", amount.lower())[-1:]
     if len(numbers) > 1:

@@ -9,8 +9,9 @@ from learners.encoders.encoder import MAX_TOKENS, Encoder, MiniLM, Reading
 from learners.reading.runtime import Model
 from learners.text.words import is_latin, unit
 
-_FOREIGN_FROM = 6  # in log probability. One English statement in fifty is over it, and most short foreign ones.
-_LETTERS = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
+_FOREIGN_FROM = 5  # in log probability. One English pair in 200 is over it, and 95 foreign ones in 100.
+_LEAST, _MOST, _MOST_FOR_A_NAME = -3, 6, 3  # what one word can add: a rare word or a name settles nothing
+_WORD = re.compile(r"(?<![\w'])[^\W\d_]{2,}(?!\w|'t)|(?<=\b[^\W\d]')[^\W\d_]{3,}")  # without contractions
 _ENOUGH_TO_TELL = 400  # characters
 _SHARE_IN_ENGLISH = 0.7  # beside 1 for the English encoder
 
@@ -35,8 +36,13 @@ class Multilingual(Encoder):
         """How much likelier the vocabulary of many languages finds it than the English one does."""
         if not is_latin(text):
             return np.inf
-        words = " ".join(_LETTERS.findall(text.lower().replace("’", "'")))
-        return self._english.surprise(words) - self._model.splitter.surprise(words)
+        return sum(
+            min(
+                max(self._english.surprise(word.lower()) - self._model.splitter.surprise(word.lower()), _LEAST),
+                _MOST_FOR_A_NAME if word[0].isupper() else _MOST,
+            )
+            for word in _WORD.findall(text.replace("’", "'"))
+        )
 
     def _run(self, words: tuple[str, ...]) -> Reading:
         text, splitter = " ".join(words), self._model.splitter

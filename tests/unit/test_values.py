@@ -60,3 +60,18 @@ def test_a_time_of_day_moves_by_hours_and_minutes():
     assert moved_clock("We close at 4pm", "an hour", 1) == "We close at 5pm"
     assert moved_clock("Standup is at 9:15", "30 mins", -1) == "Standup is at 8:45"
     assert moved_clock("We close at 11pm", "2 hours", 1) is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "wanted"),
+    [
+        ("The hall seats 250", "the hall seats two hundred and fifty", "none"),
+        ("We have 42 members", "forty-two members", "none"),
+        ("The fee is 1,500", "the fee is fifteen hundred", "none"),
+        ("The loan is 20k", "the loan is twenty thousand", "none"),
+        ("We have 42 members", "forty-three members", "changed"),
+        ("The hall seats sixty", "the hall seats sixteen", "changed"),
+    ],
+)
+def test_numbers_in_words_compare_with_figures(old, new, wanted):
+    assert difference(old, new) == wanted
