@@ -3,6 +3,7 @@
 import logging
 import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from learners.encoders.onnx import open_session
 from learners.reading.bases import PIECES_FILE, Base
 from learners.reading.pieces import write_pieces
 from learners.reading.runtime import mapped_weights
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
 
 BASE_PREFIX = "base."
 
@@ -20,14 +24,14 @@ def assemble(base: Base, folder: Path) -> None:
     for earlier in folder.glob(f"{base.name}-*.onnx"):
         earlier.unlink()
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        joined, folded, small = (Path(scratch, f"{name}.onnx") for name in ("joined", "folded", "small"))
-        _join(base, folder, joined)
-        open_session(str(joined), fold_into=folded)  # only a constant can be quantised, and each is behind a transpose
+        whole, folded, small = (Path(scratch, f"{name}.onnx") for name in ("whole", "folded", "small"))
+        whole.write_bytes(joined(base, folder).SerializeToString())
+        open_session(str(whole), fold_into=folded)  # only a constant can be quantised, and each is behind a transpose
         _quantise(folded, small)
         small.replace(base.assembled(folder))
 
 
-def _join(base: Base, folder: Path, target: Path) -> None:
+def joined(base: Base, folder: Path) -> "ModelProto":
     import onnx
 
     graph, pretrained = onnx.load(base.trained(".graph"), format="protobuf"), mapped_weights(folder)
@@ -38,7 +42,7 @@ def _join(base: Base, folder: Path, target: Path) -> None:
                 weight.raw_data = np.asarray(
                     pretrained[weight.name.removeprefix(BASE_PREFIX)] + change, "<f4"
                 ).tobytes()
-    onnx.save(graph, target)
+    return graph
 
 
 def _quantise(source: Path, target: Path) -> None:

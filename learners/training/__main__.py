@@ -30,7 +30,10 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="for the base models and the checkpoints")
     models = ["tagger", "judge", "sentences", "secrets"]
     parser.add_argument("--only", nargs="+", choices=models, default=models)
+    parser.add_argument("--round", choices=rounds.ROUNDS, help="train only this round, from the shipped weights")
     arguments = parser.parse_args()
+    if arguments.round:
+        arguments.only = [rounds.ROUNDS[arguments.round].base.name]
     if "secrets" in arguments.only:
         secrets.train()
     if "sentences" in arguments.only:
@@ -40,8 +43,9 @@ def main() -> None:
     for base in (base for base in (TAGGER, JUDGE) if base.name in arguments.only):
         _download(base, folder := arguments.folder / base.name)
         names = [name for name, plan in rounds.ROUNDS.items() if plan.base is base]
+        names = [arguments.round] if arguments.round else names
         for name in names:
-            rounds.train(name, arguments.folder)
+            rounds.train(name, arguments.folder, from_shipped=bool(arguments.round))
         model = Tagger(folder) if base is TAGGER else Judge(folder)
         loop.load(model, rounds.checkpoint_of(names[-1], arguments.folder))
         ship(model, base, folder)

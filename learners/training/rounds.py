@@ -10,6 +10,7 @@ from learners.reading.pieces import Splitter
 from learners.training import judge_examples, loop
 from learners.training.losses import judge_loss, tagger_loss
 from learners.training.networks import Judge, Tagger
+from learners.training.shipping import as_shipped
 from learners.training.tagger_examples import Examples
 
 
@@ -102,13 +103,15 @@ def checkpoint_of(name: str, folder: Path) -> Path:
     return folder / f"{name}.pt"
 
 
-def train(name: str, folder: Path) -> None:
+def train(name: str, folder: Path, *, from_shipped: bool = False) -> None:
     plan, seed = ROUNDS[name], list(ROUNDS).index(name)
     torch.manual_seed(seed)
     base_folder = folder / plan.base.name
     splitter = Splitter(plan.base, base_folder)
     model = Tagger(base_folder) if plan.base is bases.TAGGER else Judge(base_folder)
-    if before := [other for other in list(ROUNDS)[:seed] if ROUNDS[other].base is plan.base]:
+    if from_shipped:
+        model.load_state_dict(as_shipped(model, plan.base, base_folder), strict=False)
+    elif before := [other for other in list(ROUNDS)[:seed] if ROUNDS[other].base is plan.base]:
         loop.load(model, checkpoint_of(before[-1], folder))
     if isinstance(model, Judge):
         pairs = [(splitter.pair(old, new), relations) for relations, old, new in judge_examples.varied(seed)]

@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 import torch
 
-from learners.reading.assembling import BASE_PREFIX
+from learners.reading.assembling import BASE_PREFIX, joined
 from learners.reading.bases import Base
 from learners.reading.runtime import mapped_weights
 from learners.training.loop import trained_weights
@@ -32,6 +32,12 @@ def ship(model: Tagger | Judge | Sentences, base: Base, folder: Path) -> None:
     base.trained(".version").write_text(
         hashlib.sha256(graph + base.trained(".npz").read_bytes()).hexdigest()[:16] + "\n"
     )
+
+
+def as_shipped(model: Tagger | Judge, base: Base, folder: Path) -> dict[str, torch.Tensor]:
+    """The trained weights, as the wheel holds them. More training can start from these, with no checkpoint."""
+    held = {weight.name: weight for weight in joined(base, folder).graph.initializer}
+    return {name: torch.tensor(onnx.numpy_helper.to_array(held[name])) for name in trained_weights(model)}
 
 
 def _graph(model: Tagger | Judge | Sentences) -> bytes:
