@@ -1,6 +1,7 @@
 """Reading files as people save them, and writing them so that a crash leaves the old or the new."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -27,6 +28,9 @@ _ENCODINGS = [
 def encoding_of(data: bytes) -> str:
     from chardet import detect  # its tables take a sixth of a second to load
 
+    # It weighs only the start of what it is given, so a long run of plain ASCII is left off.
+    plain = re.match(rb"(?:[\x01-\x7f]{4})*+", data)
+    data = data[max(0, (plain.end() if plain else 0) - 64) :]
     return (
         detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)["encoding"] or "utf-8"
     )

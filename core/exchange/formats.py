@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -70,7 +71,7 @@ def chat(item: dict[str, Any], otherwise: datetime) -> FoundChat | None:
                 messages.append(Message(role, text, created_at=at))
     except (AttributeError, TypeError, KeyError, ValueError):
         return None
-    if not messages:
+    if not messages and not too_long:
         return None
     id = (
         item.get("conversation_id")
@@ -89,23 +90,25 @@ def chat(item: dict[str, Any], otherwise: datetime) -> FoundChat | None:
 def _without_markup(marker: re.Match[str]) -> str:
     """An entity is `["kind", "its name", …]`, and a link has its words first. A citation leads nowhere outside ChatGPT."""
     kind, _, rest = (marker[1] or "").partition("\ue202")
-    names = re.findall(r'"((?:[^"\\]|\\.)*)"', rest)
-    return (
-        names[1]
-        if kind.endswith("entity") and len(names) > 1
-        else rest.partition("\ue202")[0]
-        if kind in ("url", "link_title")
-        else ""
-    )
+    if kind.endswith("entity"):
+        with contextlib.suppress(ValueError, LookupError, TypeError, RecursionError):
+            return str(json.loads(rest, strict=False)[1])
+        return rest
+    return rest.partition("\ue202")[0] if kind in ("url", "link_title") else ""
 
 
 def is_an_upload(name: str) -> bool:
-    """ChatGPT's export also holds the files that were given to its chats, which are not memories."""
-    return any(re.match(r"file[-_]\w{6,}|user-\w{6,}$|dalle-generations$", part) for part in PurePosixPath(name).parts)
+    """ChatGPT's export also holds the files that were given to its chats, and a page to view them. They are not memories."""
+    own = r"file[-_]\w{6,}|user-\w{6,}$|dalle-generations$|chat\.html$"
+    return any(re.match(own, part) for part in PurePosixPath(name).parts)
 
 
 def is_manifest(item: Any) -> bool:
     return isinstance(item, dict) and "data_files" in item
+
+
+def parts_listed(manifest: dict[str, Any]) -> list[str]:
+    return list(dict.fromkeys(re.findall(r'"([^"/\\]{1,200}\.zip)"', json.dumps(manifest["data_files"]))))
 
 
 def _word(value: Any) -> str:

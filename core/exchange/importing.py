@@ -9,7 +9,7 @@ from core.agents import sessions, transcripts
 from core.base import clock, limits
 from core.base.errors import HeedfulError, NotFoundError, RefusedError
 from core.base.progress import Progress
-from core.base.text import fingerprint
+from core.base.text import fingerprint, storable
 from core.capture.candidates import Candidate
 from core.capture.suggesting import suggest
 from core.exchange import archive, branches, formats, sharing, sources
@@ -35,6 +35,7 @@ class Import:
     def __init__(self, home: Home, path: Path, world_id: int | None = None) -> None:
         self.home, self.path, self.world_id, self.tally = home, path.expanduser(), world_id, Tally()
         self._recognised = False
+        self._session_folders: dict[Path, int] = {}
 
     def steps(self) -> Generator[Progress, None, None]:
         yield from self._read_sessions()
@@ -71,6 +72,11 @@ class Import:
         for done, file in enumerate(files):
             for _ in self._guarded(self._read_session(file), len(files) == 1):
                 yield Progress("Importing sessions", done, len(files))
+        # An agent keeps its own notes beside its sessions. What lies deeper is its tools' output.
+        for folder, world_id in self._session_folders.items() if self.path.is_dir() else ():
+            for source in sources.notes_in(folder) + sources.notes_in(folder / "memory"):
+                for _ in self._guarded(self._read_text(source, False, world_id), False):
+                    yield Progress("Importing memories")
 
     def _read_session(self, file: Path) -> Iterator[int]:
         if (transcript := transcripts.opened(file)) is None:
@@ -78,6 +84,8 @@ class Import:
         self._recognised = True
         world = sessions.world_of(transcript)
         if world_id := world.id if world else self.world_id:
+            if transcript.is_the_users:
+                self._session_folders[file.parent] = world_id
             for is_new in sessions.take_in(transcript, world_id):
                 self.tally.chats += is_new
                 yield 0
@@ -87,12 +95,13 @@ class Import:
             self.tally.unbound += [] if transcript.folder in self.tally.unbound else [transcript.folder]
 
     def _read_files(self) -> Iterator[Progress]:
-        with sources.opened(self.path) as found:
+        with sources.opened(self.path) as listed:
+            found = [source for source in listed if not source.problem]
             alone = self.path.is_file() and [source.name for source in found] == [self.path.name]
             as_json = [source for source in found if _is_json(source)]
             total, done = sum(source.size for source in as_json), 0
             for source in as_json:
-                for position in self._guarded(self._read_json(source, alone), len(found) == 1):
+                for position in self._guarded(self._read_json(source), len(found) == 1):
                     yield Progress("Importing chats", done + position, total)
                 done += source.size
             is_an_export, is_whole = self._recognised, any(source.name == "user.json" for source in found)
@@ -102,6 +111,10 @@ class Import:
                     continue
                 for _ in self._guarded(self._read_text(source, alone), len(found) == 1):
                     yield Progress("Importing memories")
+            for source in listed:
+                is_the_exports_own = is_an_export and (is_whole or formats.is_an_upload(source.name))
+                if source.problem and not (source.is_of_another_kind and is_the_exports_own):
+                    self._skip(source.problem)
 
     def _guarded(self, steps: Iterator[int], is_all: bool) -> Iterator[int]:
         """One bad file among several is named and skipped."""
@@ -116,7 +129,7 @@ class Import:
         self.tally.skipped += 1
         self.tally.problems.append(why)
 
-    def _read_json(self, source: Source, alone: bool) -> Iterator[int]:
+    def _read_json(self, source: Source) -> Iterator[int]:
         reader, odd, before = JsonReader(source), 0, self._recognised
         self._recognised = False
         items = iter(reader)
@@ -127,15 +140,14 @@ class Import:
                     chats_added, memories_added = archive.take_in(self.home, reader.header, item, items)
                     self.tally.chats += chats_added
                     self.tally.memories += memories_added
-                elif item is sources.TOO_LARGE:
+                elif isinstance(item, sources.TooLarge):
                     self._recognised = True
+                    name = f"“{as_given(storable(item.title))}”" if item.title else "A chat"
                     self._skip(
-                        f"A chat in {source.name} is over {limits.IMPORT_CHAT_BYTES // 2**20} MB, and was skipped."
+                        f"{name} in {source.name} is over {limits.IMPORT_CHAT_BYTES // 2**20} MB, and was skipped."
                     )
                 elif formats.is_manifest(item):
-                    self.tally.problems += [
-                        f"{source.name} only lists an export's parts. Download those into its folder."
-                    ] * alone
+                    self._name_missing_parts(item, source)
                 elif formats.is_chat(item):
                     self._add_chat(formats.chat(item, source.modified))
                 elif facts := self._facts_in(item, reader, source):
@@ -148,6 +160,12 @@ class Import:
         finally:
             self.tally.skipped += odd * self._recognised  # a file with no chat in it is just another part of the export
             self._recognised |= before or (not odd and "conversations" in source.name)
+
+    def _name_missing_parts(self, manifest: dict[str, Any], source: Source) -> None:
+        folder = (self.path / source.name if self.path.is_dir() else self.path).parent
+        for part in formats.parts_listed(manifest) if (folder / Path(source.name).name).is_file() else []:
+            if not (folder / part).exists() and not (folder / part).with_suffix("").is_dir():
+                self._skip(f"{source.name} lists {part}, which is not beside it. Download it into that folder.")
 
     def _facts_in(self, item: Any, reader: JsonReader, source: Source) -> list[FoundFact]:
         if reader.header.get("format") == sharing.FORMAT:
@@ -162,9 +180,9 @@ class Import:
             else []
         )
 
-    def _read_text(self, source: Source, alone: bool) -> Iterator[int]:
+    def _read_text(self, source: Source, alone: bool, world_id: int | None = None) -> Iterator[int]:
         for fact in formats.text_facts(source, alone=alone):
-            self._add_fact(fact)
+            self._add_fact(fact, world_id)
             yield 0
 
     def _add_chat(self, found: FoundChat | None) -> None:
@@ -176,14 +194,15 @@ class Import:
             self._skip(
                 f"A message in “{as_given(found.title)}” is over {limits.MESSAGE_CHARACTERS:,} characters, and was skipped."
             )
-        self.tally.chats += branches.store(found, self.world_id or worlds.GENERAL)
+        if found.messages:
+            self.tally.chats += branches.store(found, self.world_id or worlds.GENERAL)
 
-    def _add_fact(self, fact: FoundFact) -> None:
+    def _add_fact(self, fact: FoundFact, world_id: int | None = None) -> None:
         self._recognised = True
         if fact.text is None:
             self.tally.skipped += 1
             return
-        scope = self.world_id or worlds.GENERAL
+        scope = world_id or self.world_id or worlds.GENERAL
         key, at = f"{scope}:{fingerprint(fact.text)}", min(fact.at, clock.now())
         if imports.find(key):
             return

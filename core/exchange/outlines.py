@@ -9,9 +9,11 @@ from markdown_it.tree import SyntaxTreeNode as Node
 
 from learners.text.stopwords import LEADING_ON
 
-# Titles that say only that this is a list of things to remember.
+# Titles that say only that this is a list of things to remember, and those of the parts of Claude's memory.
 _SAYS_NOTHING = re.compile(
-    r"(?:(?:my|project|saved|user) )?(?:memory|memories|notes?|facts?|index)(?: index)?|", re.IGNORECASE
+    r"(?:(?:my|project|saved|user) )?(?:memory|memories|notes?|facts?|index)(?: index)?"
+    r"|(?:work|personal)(?: context)?|top of mind|brief history|",
+    re.IGNORECASE,
 )
 _POINTS_TO_A_FILE = re.compile(
     r"(?:\[.{0,500}\]\([^)]{0,500}\.(?:md|markdown)>?\)|\[\[.{0,500}\]\])\s*(?:[-–—:] .*)?", re.I | re.DOTALL
@@ -30,7 +32,7 @@ def _tree(body: str) -> Node:
 
 
 def is_list(body: str) -> bool:
-    blocks = [block for block in _tree(body).children if block.type not in ("heading", "hr") and not _is_a_label(block)]
+    blocks = [block for block in _tree(body).children if block.type != "hr" and not _rank(block)]
     return all(block.type.endswith(("list", "table")) for block in blocks) and len(list(_facts(blocks, []))) > 1
 
 
@@ -43,12 +45,14 @@ def _facts(blocks: Sequence[Node], above: list[str]) -> Iterator[str | None]:
     headings, label = dict[str, str](), ""
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         under = [*above, *headings.values(), label]
-        if block.type == "heading":
+        if rank := _rank(block):
             words, label = _words(block), ""
-            headings = {tag: text for tag, text in headings.items() if tag < block.tag}
-            headings[block.tag] = "" if _SAYS_NOTHING.fullmatch(words) else words
-        elif _is_a_label(block) and following:
-            label = _words(block)
+            headings = {tag: text for tag, text in headings.items() if tag < rank}
+            if (following is None or "" < _rank(following) <= rank) and not _SAYS_NOTHING.fullmatch(words):
+                yield (
+                    _under([*above, *headings.values()], words) if len(words.split()) > 2 else None
+                )  # it heads nothing
+            headings[rank] = words
         elif block.type == "paragraph":
             lines = _lines(_words(block, "\n"))
             leads = (
@@ -86,7 +90,13 @@ def _of_item(item: Node, above: list[str]) -> Iterator[str | None]:
 
 
 def _under(above: list[str], words: str) -> str:
-    return ": ".join([*(each.rstrip(":.") for each in above if each), words])
+    titles = (each.rstrip(":.") for each in above)
+    return ": ".join([*(title for title in titles if not _SAYS_NOTHING.fullmatch(title)), words])
+
+
+def _rank(block: Node) -> str:
+    """Empty for what is no heading."""
+    return block.tag if block.type == "heading" else "h7" if _is_a_label(block) else ""
 
 
 def _is_a_label(block: Node) -> bool:

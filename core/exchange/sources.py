@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -21,10 +21,17 @@ from core.base.files import decode, encoding_of
 TEXT_ENDINGS = (".md", ".markdown", ".txt")
 _BLOCK = 2**16
 _ZIPS_DEEP = 3
-TOO_LARGE = object()  # in place of an item
+_BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
 _LISTS = ("conversations", "chats", "rows", "memories")  # an object's key under which its many items stand
 # Half an emoji, as JavaScript writes one that it cut in two. The parser would give up on the whole file.
 _ESCAPE = re.compile(r"\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(\\u[dD][89a-fA-F]\w\w)")
+
+
+@dataclass(frozen=True)
+class TooLarge:
+    """In place of an item."""
+
+    title: str
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,16 @@ class Source:
     size: int
     modified: datetime
     open: Callable[[], IO[bytes]]
+    problem: str = ""  # why it is not read
+    is_of_another_kind: bool = False
+
+    def encoding(self) -> str:
+        """Judged from where it stops being ASCII, which in a large file can be far in."""
+        with self.open() as file:
+            while block := file.read(_BLOCK):
+                if not block.isascii() or b"\0" in block:
+                    return encoding_of(block + file.read(_BLOCK))
+        return "utf-8"
 
     def head(self) -> str:
         with self.open() as file:
@@ -58,16 +75,22 @@ def opened(path: Path) -> Iterator[list[Source]]:
         with ExitStack() as stack:
             if path.is_dir():
                 named = ((file, file.relative_to(path).as_posix()) for file in sorted(path.rglob("*")))
-                files = [_file(file, name) for file, name in named if _is_wanted(name) and file.is_file()]
+                files = [_listed(_file(file, name)) for file, name in named if _is_shown(name) and file.is_file()]
             elif path.is_file():
                 files = [_file(path, path.name), *_parts_beside(path)]
             else:
                 raise HeedfulError(f"There is no file or folder {path}. Check the path.")
             yield _within_limits([source for file in files for source in _unpacked(file, stack, _ZIPS_DEEP)])
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        raise HeedfulError(
-            f"{path.name} is not a whole zip ({error}). Download it again, or unpack it and import the folder."
-        ) from None
+    except _BROKEN_ZIP as error:
+        raise HeedfulError(_not_whole(path.name, error)) from None
+
+
+def notes_in(folder: Path) -> list[Source]:
+    return [_file(file, file.name) for file in sorted(folder.glob("[!.]*.md")) if file.is_file()]
+
+
+def _not_whole(name: str, error: Exception) -> str:
+    return f"{name} is not a whole zip ({error}). Download it again, or unpack it and import the folder."
 
 
 def _parts_beside(path: Path) -> list[Source]:
@@ -80,22 +103,32 @@ def _parts_beside(path: Path) -> list[Source]:
 
 def _unpacked(source: Source, stack: ExitStack, depth: int) -> list[Source]:
     name = source.name.lower()
-    if not name.endswith(".zip") and (depth < _ZIPS_DEEP or not source.head().startswith("PK\x03\x04")):
+    if source.problem or (
+        not name.endswith(".zip") and (depth < _ZIPS_DEEP or not source.head().startswith("PK\x03\x04"))
+    ):
         return [source]
     if not depth:
         raise HeedfulError(
             f"{source.name} lies inside {_ZIPS_DEEP} zips, which no export does. Unpack it, and import that."
         )
-    archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(_within_limits([source])[0].open())))
-    members = _within_limits([_member(archive, info) for info in archive.infolist() if _is_wanted(info.filename)])
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(_within_limits([source])[0].open())))
+    except _BROKEN_ZIP as error:
+        return [replace(source, problem=_not_whole(source.name, error))]
+    shown = (info for info in archive.infolist() if _is_shown(info.filename) and not info.is_dir())
+    members = _within_limits([_member(archive, info) for info in shown])
     return [each for member in members for each in _unpacked(member, stack, depth - 1)]
 
 
-def _is_wanted(name: str) -> bool:
-    path = PurePosixPath(name.replace("\\", "/").lower())
-    return path.suffix in (".json", ".zip", *TEXT_ENDINGS) and not any(
-        part.startswith((".", "__macosx")) for part in path.parts
-    )
+def _is_shown(name: str) -> bool:
+    return not any(part.startswith((".", "__macosx")) for part in PurePosixPath(name.replace("\\", "/").lower()).parts)
+
+
+def _listed(source: Source) -> Source:
+    if source.name.lower().endswith((".json", ".zip", *TEXT_ENDINGS)):
+        return source
+    why = f"{source.name} is not Markdown, text or JSON, and was skipped. `heedful library add` reads documents."
+    return replace(source, size=0, problem=why, is_of_another_kind=True)
 
 
 def _file(path: Path, name: str) -> Source:
@@ -104,13 +137,16 @@ def _file(path: Path, name: str) -> Source:
 
 
 def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Source:
+    source = _listed(Source(info.filename, info.file_size, clock.now(), partial(archive.open, info)))
+    if source.problem:
+        return source
     if info.flag_bits & 1:
         raise HeedfulError(f"{info.filename} is encrypted. Unpack the zip and import the folder.")
     if info.file_size > 2**20 and info.file_size > limits.ZIP_EXPANSION * info.compress_size:
         raise HeedfulError(
             f"{info.filename} unpacks to over {limits.ZIP_EXPANSION} times its size, which no export does. Nothing was imported."
         )
-    return Source(info.filename, info.file_size, clock.now(), partial(archive.open, info))
+    return source
 
 
 def _within_limits(sources: list[Source]) -> list[Source]:
@@ -128,12 +164,11 @@ class JsonReader:
         self.source, self.position = source, 0
         self.header: dict[str, Any] = {}  # an object's other keys, as far as they have been read
         self._item_began = 0
-        self._decoder: codecs.IncrementalDecoder | None = None
 
     def __iter__(self) -> Iterator[Any]:
         try:
             with self.source.open() as self._file:
-                self._decoder, self._held = None, ""
+                self._decoder, self._held = codecs.getincrementaldecoder(self.source.encoding())("replace"), ""
                 yield from self._items(iter(ijson.basic_parse(self, use_float=True, buf_size=_BLOCK)))
         except (ijson.JSONError, UnicodeError, StopIteration, RuntimeError) as error:
             cause = str(error).strip("b'").split("\\n")[0].splitlines()[0][:80] if str(error) else "it ends too soon"
@@ -163,11 +198,12 @@ class JsonReader:
             yield self._value(event, events)
 
     def _value(self, event: tuple[str, Any], events: Iterator[tuple[str, Any]]) -> Any:
-        builder, depth = ijson.ObjectBuilder(), 0
+        builder, depth, too_large = ijson.ObjectBuilder(), 0, None
         while True:
-            if is_too_large := self.position - self._item_began > limits.IMPORT_CHAT_BYTES:
-                builder = ijson.ObjectBuilder()
-            else:
+            if not too_large and self.position - self._item_began > limits.IMPORT_CHAT_BYTES:
+                so_far = held if isinstance(held := getattr(builder, "value", None), dict) else {}
+                too_large, builder = TooLarge(str(so_far.get("title") or so_far.get("name") or "")), None
+            if builder:
                 builder.event(*event)
             depth += event[0].startswith("start") - event[0].startswith("end")
             if depth > limits.IMPORT_NESTING:
@@ -175,7 +211,7 @@ class JsonReader:
                     f"{self.source.name} is nested over {limits.IMPORT_NESTING} deep, which no export is. Check the file."
                 )
             if not depth:
-                return TOO_LARGE if is_too_large else builder.value
+                return builder.value if builder else too_large
             event = next(events)
 
     def read(self, size: int) -> bytes:
@@ -189,8 +225,7 @@ class JsonReader:
                 raise HeedfulError(
                     f"One chat in {self.source.name} is over {8 * limits.IMPORT_CHAT_BYTES // 2**20:,} MB. Remove it, and import again."
                 )
-            decoder = self._decoder or codecs.getincrementaldecoder(encoding_of(block))("heedful-windows")
-            self._decoder, text = decoder, self._held + decoder.decode(block, final=not block)
+            text = self._held + self._decoder.decode(block, final=not block)
             tail = re.search(r"\\[\\\w]*$", text[-200:]) if block else None  # an escape may go on in the next block
             text, self._held = (text[: -len(tail[0])], tail[0]) if tail else (text, "")
             if text or not block:
@@ -200,12 +235,3 @@ class JsonReader:
                     else text
                 ).encode()
         return b""
-
-
-def _as_windows(error: UnicodeError) -> tuple[str, int]:
-    """A file that began like UTF-8 can turn out, much later, to be Windows-1252."""
-    assert isinstance(error, UnicodeDecodeError)
-    return bytes(error.object[error.start : error.end]).decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("heedful-windows", _as_windows)

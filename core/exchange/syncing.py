@@ -87,16 +87,20 @@ class Sync:
                 self._take_file(name, document, tracked.get(name))
             except RefusedError as error:
                 self.report.problems.append(f"{name} was not read. {error}")
+        with_a_file = self._with_a_file() if missing else set()  # removing a spare copy removes no memory
         for name, row in missing.items():
             if any((self.folder / leftover).exists() for leftover in (f".{name}.swp", f"{name}.tmp", f".#{name}")):
                 continue  # an editor is in the middle of saving it
             with transaction():
                 card = self._card(row)
                 # If the memory changed meanwhile, the user removed a version that no longer stands.
-                if card and version(card.text, card.local_only) == row.text_digest:
+                if card and version(card.text, card.local_only) == row.text_digest and card.id not in with_a_file:
                     writer.set_aside(card.id, [self.scope], "Its file was removed")
                     self.report.changes.append(f"Set aside, since its file was removed: {one_line(card.text, 80)}")
                 mirrored.untrack(row)
+
+    def _with_a_file(self) -> set[int | None]:
+        return {row.memory_id for name, row in mirrored.files(self.mirror).items() if name in self.files.names}
 
     def _card(self, row: File | None) -> Card | None:
         return next(iter(reader.among(Reader((self.scope,)), [row.memory_id])), None) if row and row.memory_id else None
@@ -120,11 +124,7 @@ class Sync:
                 id = twin or self._adopt(name, document, draft)
                 if is_local:
                     writer.set_local_only(id, True)
-                has_a_file = twin and any(
-                    each.memory_id == id and each.name in self.files.names
-                    for each in mirrored.files(self.mirror).values()
-                )
-                is_spare = has_a_file and memory_files.is_foreign(document, self.home.folder)
+                is_spare = twin and memory_files.is_foreign(document, self.home.folder) and id in self._with_a_file()
                 mirrored.track(
                     File(self.mirror.id, name, is_ours=False)
                     if is_spare

@@ -17,8 +17,11 @@ from core.library.html import text_of
 from core.library.sections import Section
 
 # All that follows one of these is someone else's, or a signature. Outlook quotes with a block of headers, in any language.
+_FROM = "From|Von|De|Da|Van|Från|Fra|Od|Lähettäjä|Kimden|От|Від|发件人|寄件者|差出人|보낸 사람"
+_A_JOURNEY = r"From:[^@\n]*\n+To:[^@\n]*$(?!(?:\n+.*){0,2}\n+Subject:)"
 _THE_END = re.compile(
-    r"^(?:-{2,} ?(?:Original|Forwarded).*|-- ?|_{10,}|\*?(?:From|Von|De|Da|От|发件人|差出人) ?[:：].*(?:\n\*?[\w ]{1,12}[:：].*){2,})$",
+    rf"^(?:-{{2,}} ?(?:Original|Forwarded).*|-- ?|_{{10,}}"
+    rf"|(?!{_A_JOURNEY})\*?(?:{_FROM})[ \xa0]?[:：].*(?:\n\n?\*?[\w \xa0]{{1,14}}[:：].*){{2,}})$",
     re.MULTILINE,
 )
 _INTRODUCES_A_QUOTE = r"(?:On [^\n]{5,200}\n?[^\n]{0,100}wrote|[^\n>]{0,150}(?:\d{4}|@)[^\n]{0,150}) ?:[ \t]*"

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.agents import transcripts
+from core.base import clock
 from core.base.files import decode
 from core.exchange import outlines
 from core.library import html, mail
@@ -28,6 +29,11 @@ from tests.support.sessions import append
             "# Memory\n## Rejected options\n- Use MongoDB\n## Chosen\n- Use SQLite",
             ["Rejected options: Use MongoDB", "Chosen: Use SQLite"],
         ),
+        ("**Rejected**\n\nUse MongoDB.\n\nUse Redis.", ["Rejected: Use MongoDB.", "Rejected: Use Redis."]),
+        (
+            "## The launch is on 3 May\n## Later\n## Notes\n\n**Rent is 900**",
+            ["The launch is on 3 May", None, "Rent is 900"],
+        ),
         ("Never do this:\n- Deploy on Fridays", ["Never do this: Deploy on Fridays"]),
         ("- The launch is on ~~3 May~~ 9 May", ["The launch is on (no longer: 3 May) 9 May"]),
         ("- [Billing](billing.md) — who owns it\n\n```\ncode\n```", [None, None]),
@@ -49,7 +55,8 @@ def test_each_fact_of_an_outline_is_whole(text, facts):
     ],
 )
 def test_a_file_reads_as_it_was_saved(text, encoding):
-    assert decode(text.encode(encoding)) == text
+    for whole in (text, "A plain line.\n" * 20_000 + text):
+        assert decode(whole.encode(encoding))[-40:] == whole[-40:]
 
 
 PIECES = st.lists(
@@ -92,3 +99,61 @@ def test_any_row_of_a_session_is_read_or_passed_over(tmp_path_factory, rows, age
     session = transcripts.Transcript(path, agent, "s", "")
     assert all(turn.text and turn.role in ("user", "assistant") for turn in session.turns())
     assert session.position == path.stat().st_size
+
+
+QUOTED, OWN = "The launch is on 3 May.", "The audit is on 12 June."
+HEADERS = "From: Tom <t@example.org>\nSent: Monday, 4 January 2027 09:00\nTo: Ana\nSubject: Plans"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"{OWN}\n\n{HEADERS}\n\n{QUOTED}",
+        f"{OWN}\n\n-----Original Message-----\n{HEADERS}\n\n{QUOTED}",
+        f"{OWN}\n________________________________\n{HEADERS}\n\n{QUOTED}",
+        f"{OWN}\n\n*From:* Tom\n*Sent:* Monday\n*To:* Ana\n\n{QUOTED}",
+        f"{OWN}\n\nVon: Tom\nGesendet: Montag\nAn: Ana\n\n{QUOTED}",
+        f"{OWN}\n\nDe\xa0: Tom\nEnvoyé\xa0: lundi\nÀ\xa0: Ana\n\n{QUOTED}",
+        f"{OWN}\n\nVan: Tom\nVerzonden: maandag 4 januari 2027 09:00\nAan: Ana\nOnderwerp: Plans\n\n{QUOTED}",
+        f"{OWN}\n\nFrom: Tom\n\nSent: Monday\n\nTo: Ana\n\n{QUOTED}",
+        f"On Mon, 4 Jan 2027 at 09:00, Tom <t@example.org>\nwrote:\n> {QUOTED}\n\n{OWN}\n-- \nAna",
+        f"Am 04.01.2027 um 09:00 schrieb Tom:\n> {QUOTED}\n{OWN}",
+    ],
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_reply_is_its_authors_own_words(reply, ending):
+    message = f"From: Ana <a@example.org>\nSubject: Re: Plans\n\n{reply}\n".replace("\n", ending)
+    (section,) = mail.in_message(message.encode(), clock.now())
+    assert (section.author, section.text) == ("Ana", OWN)
+
+
+def test_an_outlook_reply_in_html_and_a_journey_in_a_mail():
+    page = f"<p>{OWN}</p><hr><div><b>From:</b> Tom<br><b>Sent:</b> Monday<br><b>To:</b> Ana</div><p>{QUOTED}</p>"
+    assert mail.own_words(html.text_of(page)) == OWN
+    assert mail.own_words(trip := f"The train:\nFrom: Leeds\nTo: York\nSeat: 12\n\n{OWN}") == trip
+
+
+WORDS = st.lists(st.text("abcé", min_size=2, max_size=6), min_size=1, max_size=8).map(" ".join)
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["- ", "  - ", "1. ", "- [x] ", "\n", "\n> "]), WORDS, st.booleans()), max_size=8
+    )
+)
+def test_an_outline_loses_no_item(items):
+    lines = [mark + (f"**{words} is so**" if is_bold and "\n" not in mark else words) for mark, words, is_bold in items]
+    found = outlines.facts("\n".join(lines))
+    assert all(any(words in fact for fact in found) for _, words, _ in items)
+
+
+@given(st.lists(st.tuples(st.sampled_from(["p", "li", "h2", "div", "script", "style"]), WORDS), max_size=8))
+def test_a_page_gives_each_block_that_a_reader_sees_in_order(blocks):
+    page = "".join(f"<{tag} class='x'>\n{words.replace('é', '&eacute;')}</{tag}>" for tag, words in blocks)
+    assert html.text_of(page).splitlines() == [words for tag, words in blocks if tag not in ("script", "style")]
+
+
+@given(st.lists(st.tuples(st.booleans(), WORDS), max_size=8))
+def test_a_reply_between_the_lines_keeps_its_own_and_none_of_the_quoted(lines):
+    text = "\n".join("> " * is_quoted + words for is_quoted, words in lines)
+    assert mail.own_words(text).split() == " ".join(words for is_quoted, words in lines if not is_quoted).split()

@@ -90,3 +90,20 @@ def test_an_option_of_the_users_that_is_refused_is_named_and_not_dropped(ask, cl
     cli("world", "set", "General", "options", "seed=7")
     server.say({"detail": [{"loc": ["body", "seed"], "msg": "Extra inputs"}]}, status=422)
     assert "seed: Extra inputs" in ask()["error"] and len(server.chats) == 1
+
+
+def test_an_empty_data_line_is_a_keep_alive(ask, server):
+    server.say("A ", b"data:", b"data: ", b"event: ping", "B")
+    assert ask()["answer"] == "A B"
+
+
+@pytest.mark.parametrize("listing", [{"error": "no such page"}, "<html>", {"data": [7]}])
+def test_a_server_with_no_working_list_of_models_still_chats(ask, server, listing):
+    server.pages["/v1/models"] = listing
+    assert ask()["answer"] == "Very well."
+
+
+def test_llama_cpps_router_is_asked_about_the_chosen_model(ask, server):
+    server.models["scripted:latest"] = {"owned_by": "llamacpp"}
+    ask()
+    assert "/props?model=scripted%3Alatest" in dict(server.seen)

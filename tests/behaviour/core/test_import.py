@@ -1,5 +1,6 @@
 """Imports, exports and shared Worlds."""
 
+import io
 import json
 import os
 import tempfile
@@ -9,12 +10,13 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from core.base import clock
+from core.base import clock, limits
 from core.exchange import formats, markdown, outlines
 from core.exchange.importing import Import
+from tests.support import sessions
 from tests.support.cli import Cli
 from tests.support.exports import chatgpt, claude, write
 
@@ -270,3 +272,175 @@ def test_an_export_changes_no_setting_that_was_chosen_here(cli, tmp_path):
     cli("config", "set", "cloud-memory", "off")
     cli("import", tmp_path / "all.json")
     assert [cli("config", "get", key)["value"] for key in ("cloud-memory", "learn")] == ["off", "off"]
+
+
+def zipped(**members):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, value in members.items():
+            archive.writestr(name, value if isinstance(value, bytes) else json.dumps(value))
+    return packed.getvalue()
+
+
+def test_notes_beside_a_chat_are_read_too(cli, tmp_path):
+    write(tmp_path / "all/chat.json", chatgpt("a", "hello"))
+    write(tmp_path / "all/launch.md", LAUNCH), write(tmp_path / "all/deeper/cafe.md", CAFE)
+    assert counts(cli("import", tmp_path / "all")) == (1, 2, 0) and set(cli.texts("review")) == {LAUNCH, CAFE}
+
+
+def test_notes_beside_a_session_go_to_its_world_and_its_tools_output_does_not(cli, tmp_path):
+    cli.worlds("Shop")
+    cli("world", "set", "Shop", "folder", tmp_path)
+    project = tmp_path / "projects/shop"
+    sessions.append(project / "s.jsonl", sessions.claude(tmp_path, "1", "user", "hello"))
+    write(project / "launch.md", LAUNCH), write(project / "memory/cafe.md", CAFE)
+    write(project / "s/tool-results/page.md", "The sofa is green")
+    assert counts(cli("import", project.parent)) == (1, 2, 0)
+    assert set(cli.texts("review", "--world", "Shop")) == {LAUNCH, CAFE}
+
+
+def test_a_file_of_another_kind_among_notes_is_counted_and_named(cli, tmp_path):
+    for name in ("launch.md", "contract.pdf", ".git/config"):
+        write(tmp_path / "notes" / name, LAUNCH)
+    done = cli("import", tmp_path / "notes")
+    assert counts(done) == (0, 1, 1) and "contract.pdf" in done["problems"][0] and "library add" in done["problems"][0]
+
+
+def test_a_chat_that_was_edited_since_the_last_import_becomes_its_new_branch(cli, tmp_path):
+    cli("import", write(tmp_path / "1.json", [chatgpt("a", "hello", "Hi.", "The office is in Leeds", "Noted.")]))
+    edited = ["hello", "Hi.", LAUNCH, "Good luck.", "thanks", "Any time."]
+    cli("import", write(tmp_path / "2.json", [chatgpt("a", *edited)]))
+    assert said(cli) == edited and cli.texts("review") == [LAUNCH]
+    cli("import", tmp_path / "1.json")
+    assert said(cli) == edited and len(cli("chat", "list")["chats"]) == 1
+
+
+def test_an_edited_chat_that_was_carried_on_here_keeps_both_branches(cli, tmp_path):
+    cli("import", write(tmp_path / "1.json", [chatgpt("a", "hello", "Hi.")]))
+    cli.tell("said here", "--chat", 1)
+    cli("import", write(tmp_path / "2.json", [chatgpt("a", "good day", "And to you.")]))
+    assert (said(cli, 1), said(cli, 2)) == (["hello", "Hi.", "said here"], ["good day", "And to you."])
+
+
+@settings(max_examples=20, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.lists(st.sampled_from(["ok", "hm"]), min_size=1, max_size=4), min_size=1, max_size=4))
+@example([["hm"], ["ok"], ["hm", "ok"]])
+def test_whatever_exports_of_a_chat_come_in_it_is_one_of_their_branches_whole(cli, tmp_path, branches):
+    name = os.urandom(8).hex()
+    for texts in branches:
+        cli("import", write(tmp_path / "c.json", [chatgpt(name, *texts)]))
+    (id,) = (chat["id"] for chat in cli("chat", "list")["chats"] if name in chat["title"])
+    newest = list(dict.fromkeys(map(tuple, branches)))[-1]
+    assert said(cli, id) in branches and tuple(said(cli, id)[: len(newest)]) == newest
+
+
+@given(st.lists(st.integers(0, 8), min_size=1, max_size=8), st.data())
+def test_of_any_tree_of_messages_the_shown_branch_is_read_from_its_root(picks, data):
+    parents = {f"m{n}": f"m{pick % n}" if n else None for n, pick in enumerate(picks)}
+    branch = [leaf := data.draw(st.sampled_from(list(parents)))]
+    while parents[branch[0]]:
+        branch.insert(0, parents[branch[0]])
+    ids = data.draw(st.permutations(list(parents)))
+    nodes = {id: chatgpt("a", id)["mapping"]["n0"] | {"parent": parents[id]} for id in ids}
+    listed = [{"uuid": id, "parent_message_uuid": parents[id], "sender": "human", "text": id} for id in ids]
+    for item in (
+        {"mapping": nodes, "current_node": leaf},
+        {"chat_messages": listed, "current_leaf_message_uuid": leaf},
+    ):
+        assert [message.text for message in formats.chat(item, clock.now()).messages] == branch
+
+
+def test_a_zip_inside_a_zip_is_read_and_an_endless_nest_is_refused(cli, tmp_path):
+    inner = zipped(**{"conversations.json": [chatgpt("a", "hello")]})
+    (path := tmp_path / "export.zip").write_bytes(zipped(**{"User Online Activity/part-1.zip": inner}))
+    assert counts(cli("import", path)) == (1, 0, 0)
+    for _ in range(4):
+        path.write_bytes(zipped(**{"again.zip": path.read_bytes()}))
+    assert "Unpack it" in cli.error("import", path)
+
+
+def test_a_broken_zip_among_others_is_named_and_the_rest_is_read(cli, tmp_path):
+    whole = zipped(**{"conversations.json": [chatgpt("a", "hello")]})
+    write(tmp_path / "parts/launch.md", LAUNCH)
+    (tmp_path / "parts/1.zip").write_bytes(whole[:-30]), (tmp_path / "parts/2.zip").write_bytes(whole)
+    done = cli("import", tmp_path / "parts")
+    assert counts(done) == (1, 1, 1) and "1.zip" in done["problems"][0]
+
+
+@pytest.mark.parametrize("given_as", ["manifest-1.json", "."])
+def test_claudes_manifest_leads_to_its_parts_and_their_memory_files(cli, tmp_path, given_as):
+    memories = {
+        "memory_files": [{"path": "/areas/atlas.md", "content": f"---\nname: atlas\n---\n- {LAUNCH}\n- {CAFE}"}]
+    }
+    parts = {
+        "conversations-000.zip": zipped(**{"conversations.json": [claude("a", "hello", "Hi.")]}),
+        "memories-000.zip": zipped(**{"memories/me.json": memories}),
+    }
+    manifest = write(tmp_path / "export/manifest-1.json", {"data_files": [{"filename": name} for name in parts]})
+    assert "Download" in cli.error("import", manifest)
+    for name, data in parts.items():
+        manifest.with_name(name).write_bytes(data)
+    assert counts(cli("import", manifest.parent / given_as)) == (1, 2, 0) and set(cli.texts("review")) == {LAUNCH, CAFE}
+
+
+def test_a_part_that_claudes_manifest_lists_and_is_missing_is_named(cli, tmp_path):
+    listed = [{"filename": f"conversations-00{n}.zip"} for n in range(2)]
+    manifest = write(tmp_path / "manifest.json", {"data_files": listed})
+    (tmp_path / "conversations-000.zip").write_bytes(zipped(**{"conversations.json": [claude("a", "hello")]}))
+    done = cli("import", manifest)
+    assert counts(done) == (1, 0, 1) and "conversations-001.zip" in done["problems"][0]
+
+
+def test_of_a_claude_chat_the_newest_branch_is_read_without_its_thinking(cli, tmp_path):
+    chat = claude("a", "hello", "Hi.", "first try", "First answer.", "second try", "Second answer.", "more", "")
+    for n, (message, parent) in enumerate(zip(chat["chat_messages"], "-0121456", strict=True)):
+        message |= {"uuid": str(n), "parent_message_uuid": parent, "created_at": f"2024-03-13T15:0{n}:00Z"}
+    cli("import", write(tmp_path / "conversations.json", [chat]))
+    assert said(cli) == ["hello", "Hi.", "second try", "Second answer.", "more"]
+
+
+@pytest.mark.parametrize(
+    ("marked", "plain"),
+    [
+        ("It opens at nine.\ue200cite\ue202turn0search3\ue202turn0news1\ue201", "It opens at nine."),
+        ('Visit \ue200entity\ue202["city","Porto","in Portugal"]\ue201 in May.', "Visit Porto in May."),
+        ('Ask \ue200entity\ue202["people","Zo\\u00eb \\"Z\\" Ames",0]\ue201.', 'Ask Zoë "Z" Ames.'),
+        ("See \ue200url\ue202the guide\ue202https://example.org\ue201.", "See the guide."),
+        ("\ue203It is so.\ue204【4:0†source】", "It is so."),
+    ],
+)
+def test_chatgpts_markers_become_plain_text(marked, plain):
+    assert formats.chat(chatgpt("a", "hello", marked), clock.now()).messages[1].text == plain
+
+
+def test_a_message_or_a_chat_past_its_limit_is_named_and_the_rest_comes_in(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MESSAGE_CHARACTERS", 1000)
+    monkeypatch.setattr(limits, "IMPORT_CHAT_BYTES", 2**18)
+    chats = [
+        chatgpt("wordy", "hello", "x" * 1001, "still here"),
+        chatgpt("only", "x" * 1001),
+        chatgpt("vast", *["y" * 900] * 600),
+        chatgpt("last", "goodbye"),
+    ]
+    done = cli("import", write(tmp_path / "conversations.json", chats))
+    assert counts(done) == (2, 0, 3) and (said(cli, 1), said(cli, 2)) == (["hello", "still here"], ["goodbye"])
+    assert all(
+        name in why for name, why in zip(("Chat wordy", "Chat only", "Chat vast"), done["problems"], strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    ("fact", "encoding"), [("Запуск назначен на 3 мая", "cp1251"), ("発売日は5月3日です", "shift_jis")]
+)
+def test_a_list_or_an_export_in_another_code_page_reads_as_it_was_saved(cli, tmp_path, fact, encoding):
+    cli("import", write(tmp_path / "facts.txt", fact, encoding))
+    assert cli.texts("review") == [fact]
+    cli("import", write(tmp_path / "early.json", [chatgpt("a", fact)], encoding))
+    cli("import", write(tmp_path / "late.json", [chatgpt("b", "hello", "word " * 30_000, fact)], encoding))
+    assert said(cli, 1)[-1] == said(cli, 2)[-1] == fact
+
+
+@pytest.mark.parametrize("shift", range(3))
+def test_a_letter_that_a_block_of_a_large_export_cuts_in_two_is_whole(cli, tmp_path, shift):
+    text = "x" * shift + "€" * 50_000
+    cli("import", write(tmp_path / "c.json", [chatgpt("a", "hello", text)]))
+    assert said(cli)[1] == text

@@ -1,12 +1,14 @@
 """A scope as a folder of Markdown files, both ways."""
 
+import os
 import shutil
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from core.exchange import markdown, syncing
+from core.exchange import markdown, memory_files, mirror_writing, mirrors, syncing
+from core.store import worlds
 from tests.support.cli import files_holding
 from tests.support.exports import write
 from tests.support.pilot import running
@@ -183,3 +185,100 @@ def test_a_file_of_the_users_own_keeps_its_name_and_front_matter(cli, place, fol
     assert own.read_text() == "---\ntitle: Sofa\ntags: home\n---\nThe sofa is green\n"
     cli("memory", "delete", "--yes", 2)
     assert files_holding(folder, "sofa") == files_holding(place, "sofa") == []
+
+
+@pytest.fixture
+def at(cli, place, folder):
+    """Turns to the desk's home or the laptop's, which both mirror one folder, and syncs."""
+
+    def at(name):
+        os.environ["HEEDFUL_HOME"] = str(folder if name == "desk" else folder.with_name(name))
+        cli.restart()
+        return cli("sync")
+
+    at("laptop")
+    cli.add("The sofa is green")  # it has the same number here as the launch has at the desk
+    cli("mirror", "--world", "General", place)
+    at("desk")
+    return at
+
+
+def id_of(cli, text):
+    return next(memory["id"] for memory in cli("memory", "list")["memories"] if memory["text"] == text)
+
+
+def test_two_homes_with_one_folder_share_their_memories_and_come_to_rest(cli, place, at):
+    for name in ("laptop", "desk", "laptop", "desk"):
+        assert at(name) == {"written": 0, "removed": 0, "changes": [], "problems": []}
+        assert sorted(cli.texts()) == [LAUNCH, "The sofa is green"] and cli.texts("set-aside") == []
+    assert len(files(place)) == 2
+
+
+def test_an_edit_a_removal_and_local_only_reach_the_other_home(cli, place, at):
+    cli("memory", "edit", id_of(cli, "The sofa is green"), "The sofa is blue")
+    cli("memory", "local-only", id_of(cli, LAUNCH))
+    at("laptop")
+    assert sorted(cli.texts()) == [LAUNCH, "The sofa is blue"] and cli.show(id_of(cli, LAUNCH))["local_only"]
+    cli("memory", "set-aside", id_of(cli, "The sofa is blue"))
+    at("desk")
+    assert cli.texts() == [LAUNCH] and cli.show(1)["local_only"] and len(files(place)) == 1
+
+
+def test_the_same_fact_in_both_homes_is_one_memory_and_stays_local_only(cli, place, at):
+    cli("memory", "local-only", cli.add("Ines is our CFO"))
+    cli("mirror", "--world", "General", "--off")
+    hidden = {path: path.read_bytes() for path in files(place) if "Ines" in path.read_text()}
+    [path.unlink() for path in hidden]  # the sync service has not brought it yet
+    at("laptop")
+    cli.add("Ines is our CFO")
+    [path.write_bytes(data) for path, data in hidden.items()]
+    at("desk"), cli("mirror", "--world", "General", place)
+    for name in ("laptop", "desk", "laptop"):
+        at(name)
+        assert cli.texts().count("Ines is our CFO") == 1 and cli.show(id_of(cli, "Ines is our CFO"))["local_only"]
+
+
+@pytest.mark.parametrize(
+    "ending", [" (Ana's conflicted copy 2027-01-05)", ".sync-conflict-20270105-101500-ABCDEFG", " 2", "-LAPTOP"]
+)
+def test_a_conflict_copy_waits_in_review_and_is_as_private_as_its_original(cli, place, ending):
+    (path,) = files(place)
+    path.with_stem(path.stem + ending).write_text(path.read_text().replace("3 May", "9 May"))
+    cli("memory", "local-only", 1)
+    cli("sync"), cli("sync")
+    assert (cli.texts(), cli.texts("review")) == ([LAUNCH], ["The launch is on 9 May"]) and cli.show(2)["local_only"]
+    cli("memory", "remember", 2)
+    assert cli.texts() == [markdown.parse(path.read_text()).body for path in files(place)] == ["The launch is on 9 May"]
+
+
+def test_a_copy_that_says_the_same_changes_nothing_when_it_comes_or_goes(cli, place):
+    (path,) = files(place)
+    copy = shutil.copy(path, path.with_stem(f"{path.stem} (conflicted copy)"))
+    cli("sync")
+    copy.unlink(missing_ok=True)
+    cli("sync")
+    assert (cli.texts(), cli.texts("review"), files(place)) == ([LAUNCH], [], [path])
+
+
+def test_a_change_costs_one_file_and_the_index(cli, place, monkeypatch):
+    cli("memory", "add", "--world", "General", *(f"Shelf {n} is full" for n in range(20)))
+    read, real = [], memory_files.Folder.__missing__
+    monkeypatch.setattr(memory_files.Folder, "__missing__", lambda self, name: read.append(name) or real(self, name))
+    for change in (
+        ["add", "--world", "General", "Ines is our CFO"],
+        ["edit", 5, "It is empty"],
+        ["delete", "--yes", 6],
+    ):
+        before = {(path.name, path.stat().st_ino) for path in files(place)}
+        read.clear()
+        cli("memory", *change)
+        touched = {name for name, _ in before ^ {(path.name, path.stat().st_ino) for path in files(place)}}
+        assert len(touched) == 1 and set(read) <= touched
+
+
+def test_a_large_first_mirror_shows_progress(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(mirror_writing, "_AT_A_TIME", 2)
+    cli("memory", "add", "--world", "General", *(f"Shelf {n} is full" for n in range(5)))
+    shown = []
+    mirrors.start(cli.home, worlds.find("General"), tmp_path / "mirror", shown.append)
+    assert [(step.done, step.total) for step in shown] == [(0, 5), (2, 5), (4, 5)]

@@ -6,7 +6,9 @@ import shutil
 import subprocess
 import sys
 import threading
+from fnmatch import fnmatch
 from itertools import pairwise
+from unittest import mock
 
 import keyring
 import pytest
@@ -16,9 +18,10 @@ from hypothesis import strategies as st
 from core.base import keyrings
 from core.base.errors import HeedfulError
 from core.base.progress import Progress
-from core.llm import endpoints, keys, transport
+from core.llm import endpoints, keys, private_ollama, refusals, transport
 from core.llm.addresses import is_cloud_name, ollama_url
 from core.llm.provider import Chunk
+from core.llm.server import LocalServer, private_program
 from core.llm.thinking import ThinkingSplitter
 from core.upkeep import setup
 from tests.support.cli import PROGRAM, files_holding, free_address, run_program
@@ -70,6 +73,8 @@ def test_a_stream_that_fails_keeps_the_message_the_memory_and_the_partial_answer
         (402, "out of credit (402): oh dear", 1),
         (403, "does not allow that (403): oh dear", 1),
         (404, "cannot serve scripted (404): oh dear", 1),
+        (412, "too old", 1),
+        (413, "context-window setting", 1),
         (429, "busy", 3),
         (500, "oh dear", 1),
         (502, "oh dear", 3),
@@ -212,6 +217,8 @@ def test_an_installed_ollama_that_is_stopped_is_started(cli, tmp_path, monkeypat
         (":8000", "http://127.0.0.1:8000"),
         ("::", "http://[::1]:11434"),
         ("https://box/x/", "https://box:443/x"),
+        ("ollama.com", "https://ollama.com:443"),
+        ("ollama.com:8000", "http://ollama.com:8000"),
     ],
 )
 def test_ollama_host_is_read_as_ollama_reads_it(host, url):
@@ -276,3 +283,81 @@ def test_a_mistyped_model_does_not_stick_to_the_chat(cli, server):
     chat = cli("ask", "hello")["chat"]
     assert "typo" in cli.error("ask", "--chat", chat, "--model", "typo", "hello")
     assert cli("ask", "--chat", chat, "hello")["answer"] == "Very well."
+
+
+def test_a_limits_figures_are_shown_and_a_secret_beside_them_is_not(ask, server):
+    server.say("Too large on tokens per minute: Limit 6000, Requested 10338. The password is plum-Otter-42", status=413)
+    error = ask()["error"]
+    assert "Limit 6000, Requested 10338" in error and "Otter" not in error
+
+
+def test_a_hosted_models_window_can_be_lowered_and_raised(cli, server):
+    server.models["big:cloud"] = {"model_info": {"x.context_length": 100_000}}
+    for wanted, window in ((4096, 4096), (64_000, 64_000), (200_000, 100_000)):
+        cli("config", "set", "context-window", wanted)
+        assert asyncio.run(cli.home.models.ready("big:cloud")).window == window
+
+
+@pytest.mark.parametrize("is_own", [True, False])
+def test_a_401_from_another_machine_asks_for_a_key_and_not_for_signing_in(is_own):
+    refusal = refusals.RefusalError(401, '{"error": "unauthorized", "signin_url": "https://example.invalid"}')
+    said = str(refusals.explain(refusal, "https://models.invalid:443", "any", None, is_own=is_own))
+    assert "signin" not in said and "key" in said
+
+
+@pytest.mark.parametrize(
+    ("pieces", "text", "thinking"),
+    [
+        (["Let me see.", "</thi", "nk>\n\nIt is four."], "It is four.", "Let me see."),
+        (["Close it with `</think>`."], "Close it with `</think>`.", ""),
+        (["It writes <think> and </think> round it."], "It writes <think> and </think> round it.", ""),
+        (["So a <", "/"], "So a </", ""),
+    ],
+)
+def test_a_closing_think_tag_alone_ends_the_reasoning_unless_it_is_spoken_of(ask, cli, server, pieces, text, thinking):
+    server.say(*pieces)
+    reply = ask()
+    answer = cli("chat", "show", reply["chat"])["chat"]["messages"][-1]
+    assert (reply["answer"].strip(), answer["text"].strip(), answer["thinking"]) == (text, text, thinking)
+
+
+def test_reasoning_that_never_ends_gets_a_notice_and_is_kept(ask, cli, server):
+    server.say("<think>Let me", " see")
+    reply = ask()
+    assert "before it came to an answer" in reply["error"]
+    assert cli("chat", "show", reply["chat"])["chat"]["messages"][-1]["thinking"] == "Let me see"
+
+
+@pytest.fixture
+def conda(monkeypatch, tmp_path):
+    """Stands in for conda-forge. Returns what it is asked to solve."""
+    import rattler
+
+    async def install(records, place, **_):
+        (place / "bin").mkdir(parents=True)
+        (place / "bin" / private_program().name).write_text("the newest")
+
+    monkeypatch.setattr(private_ollama, "private_program", lambda: tmp_path / "program/bin" / private_program().name)
+    monkeypatch.setattr(rattler, "solve", mock.AsyncMock())
+    monkeypatch.setattr(rattler, "install", install)
+    return rattler.solve
+
+
+async def test_apple_silicon_is_given_a_build_that_exists_and_never_a_cuda_one(conda, monkeypatch):
+    from rattler import MatchSpec
+
+    monkeypatch.setattr("platform.system", lambda: "Darwin")
+    monkeypatch.setattr("platform.machine", lambda: "arm64")
+    assert [step async for step in private_ollama.install()]
+    (spec,) = conda.call_args.args[1]
+    assert [fnmatch(build, MatchSpec(spec).build) for build in ("cpu_h1a2b_0", "cuda_129h3c_0")] == [True, False]
+
+
+@pytest.mark.parametrize("is_private", [True, False])
+def test_a_model_that_is_too_new_has_only_the_private_ollama_upgraded(cli, server, conda, monkeypatch, is_private):
+    server.pull, newer = [{"error": "pull model manifest: 412: It requires a newer version of Ollama."}], server.pull
+    monkeypatch.setattr(LocalServer, "is_private", lambda _: is_private)
+    monkeypatch.setattr(LocalServer, "stop", lambda _: setattr(server, "pull", newer))
+    reply = cli.raw("model", "pull", "newest")
+    assert conda.called == ("newest:latest" in server.models) == is_private
+    assert "error" not in reply if is_private else "Upgrade it from" in reply["error"]
