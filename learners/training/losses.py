@@ -17,6 +17,11 @@ _SMOOTHING = 0.02
 _DETAIL_WEIGHTS = torch.tensor([4.0 if name in AMOUNTS else 2.0 if name in POSITIONS else 1.0 for name in DETAILS])
 
 
+def _quickly() -> Any:
+    """In half the bits, where the processor has instructions for that. Elsewhere it would be far slower."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+
+
 def _padded(rows: Sequence[Any], filler: float = 0) -> Tensor:
     return pad_sequence([torch.as_tensor(row) for row in rows], batch_first=True, padding_value=filler)
 
@@ -36,7 +41,9 @@ def tagger_loss(model: Tagger, batch: Sequence[Example]) -> Tensor:
     present = _padded([[True] * len(each.window.ids) for each in batch])
     words = model.base.get_input_embeddings()(_padded([each.window.ids for each in batch]))
     parts, places = _padded([each.window.parts for each in batch]), _padded([each.window.places for each in batch])
-    acts, details, begins, styles, requests, queries, keys, relations = model(words, parts, places, present)
+    with _quickly():
+        outputs = model(words, parts, places, present)
+    acts, details, begins, styles, requests, queries, keys, relations = (each.float() for each in outputs)
     right_acts, right_styles = _padded([each.acts for each in batch]), _padded([each.styles for each in batch])
     right_details, right_begins = (
         _padded([e.details for e in batch], UNKNOWN),
@@ -70,6 +77,7 @@ def tagger_loss(model: Tagger, batch: Sequence[Example]) -> Tensor:
 
 def judge_loss(model: Judge, batch: Sequence[tuple[list[int], tuple[str, ...]]]) -> Tensor:
     words = model.base.get_input_embeddings()(_padded([ids for ids, _ in batch]))
-    logits = model(words, _padded([[True] * len(ids) for ids, _ in batch]))
+    with _quickly():
+        logits = model(words, _padded([[True] * len(ids) for ids, _ in batch])).float()
     right = torch.tensor([[relation in relations for relation in RELATIONS] for _, relations in batch])
     return _any_of(logits, right).mean() - _SMOOTHING * logits.log_softmax(-1).mean()

@@ -84,16 +84,18 @@ ROUNDS = {
     "tagger-9": Round(bases.TAGGER, (9e-5, 0), _LATE_SHARES),
     "tagger-10": Round(
         bases.TAGGER,
-        (6e-5, 0),
-        {name: share * 0.4 for name, share in _LATE_SHARES.items()}
+        (1.1e-4, 0),
+        {name: share * 0.55 for name, share in _LATE_SHARES.items()}
+        | {f"conversations/{theme}": 2 for theme in ("terse", "followups", "taken", "passing", "mends")}
         | {
-            "conversations/control": 0.4,
-            "conversations/ordinary": 0.35,
-            "conversations/terse": 2,
-            "pairs/languages": 1.2,
-            "standing": 1.5,
-            "corrections": 0.2,
-            "capture": 0.2,
+            "conversations": 0.36,
+            "conversations/control": 0.2,
+            "conversations/ordinary": 0.2,
+            "pairs/languages": 1.8,
+            "standing": 2,
+            "corrections": 0.16,
+            "corrections/boundary": 1.3,
+            "capture": 0.25,
         },
     ),
 }
