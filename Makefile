@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: run check test bench train
+.PHONY: run check test bench pictures train
 
 run: $(VENV)/.app
 	@$(BIN)/heedful $(ARGS)
@@ -20,6 +20,9 @@ test: $(VENV)/.dev
 
 bench: $(VENV)/.dev
 	$(BIN)/python -m tests.bench.$(NAME) $(ARGS)
+
+pictures: $(VENV)/.dev
+	$(BIN)/python -m tests.pictures $(ARGS)
 
 train: $(VENV)/.app
 	$(BIN)/pip install --quiet --editable '.[train]'

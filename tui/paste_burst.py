@@ -10,7 +10,7 @@ from textual.widgets import TextArea
 
 _BACKLOG = 200  # keys waiting; nobody types that far ahead
 _LULL_SECONDS = 0.15
-_RUN, _INSTANT_SECONDS = 3, 0.002
+_INSTANT_SECONDS = 0.005
 
 
 class PasteBurst(events.Paste):
@@ -25,14 +25,14 @@ class BurstCatcher:
         self._app = app
         self._characters: list[str] = []
         self._heard_at = 0.0
-        self._arrivals: list[float] = []
+        self._last_key_at = 0.0
 
     def holds(self, event: events.Event) -> bool:
         if not isinstance(event, events.Key) or event.is_forwarded:
             return False
         character = event.character if event.is_printable else {"enter": "\n", "tab": "\t"}.get(event.key)
         is_pasted_break = event.key == "enter" and self._is_mid_paste(event)
-        self._arrivals = [*self._arrivals[1 - _RUN :], event.time]
+        self._last_key_at = event.time
         if not character or not (self._characters or is_pasted_break or self._is_behind()):
             self._release()
             return False
@@ -43,9 +43,9 @@ class BurstCatcher:
         return True
 
     def _is_mid_paste(self, enter: events.Key) -> bool:
-        """An Enter that came in the same instant as the keys before it."""
+        """An Enter that came in the same instant as the key before it."""
         editor = self._app.focused
-        is_instant = len(self._arrivals) == _RUN and enter.time - self._arrivals[0] < _INSTANT_SECONDS
+        is_instant = enter.time - self._last_key_at < _INSTANT_SECONDS
         return is_instant and isinstance(editor, TextArea) and not self._app.is_headless
 
     def _is_behind(self) -> bool:

@@ -117,6 +117,11 @@ def cited(sources: Sequence[Cited]) -> str:
     return "; ".join(f"{name} ({', '.join(found)})" for name, found in places.items())
 
 
+def tool_name(name: str) -> str:
+    """A model knows it as `server__tool`."""
+    return name.replace("__", ": ", 1)
+
+
 def called(call: Called, *, running: bool = False) -> str:
     verb = {
         "done": "Called",
@@ -124,7 +129,7 @@ def called(call: Called, *, running: bool = False) -> str:
         "refused": "Did not call",
         "stopped": "Calling" if running else "Stopped",
     }
-    return f"{verb[call['status']]} {call['tool']} {one_line(call['arguments'], 60)}"
+    return f"{verb[call['status']]} {tool_name(call['tool'])} {one_line(call['arguments'], 60)}"
 
 
 def encrypted(done: "Outcome") -> list[str]:
@@ -159,7 +164,7 @@ def describe(note: Note, *, turns_on_about_you: bool = False) -> Phrase:
                     "Remember?",
                     text,
                     _why(note, turns_on_about_you),
-                    "turns it on" if turns_on_about_you else "you approved that" if note.reason == "replaces-approved" else "",
+                    "turns it on" if turns_on_about_you else "",
                     "Replace?" if note.linked else _ASKING.get(note.reason, ""),
                     note.linked[0].text if note.linked else "",
                 )
@@ -180,7 +185,7 @@ def describe(note: Note, *, turns_on_about_you: bool = False) -> Phrase:
         case NoteType.ROUTE:
             return Phrase("This chat may belong in", text)
         case NoteType.PASTED:
-            return Phrase("What you pasted seems to hold facts.")
+            return Phrase("What you pasted seems to hold facts.", brief_lead="Your paste seems to hold facts.")
         case NoteType.PASSAGES:
             return Phrase("Not in Memory, but in earlier chats:")
         case NoteType.RECALLED:
@@ -217,7 +222,9 @@ def _receipt(note: Note, card: Card, text: str) -> Phrase:
     )
     replaced = f", replacing {quoted(note.linked)}" if note.linked else ""
     place = f"in {where(card, State.MEMORY)}"
-    return Phrase(lead, text, place + replaced, place, was=note.linked[0].text if note.linked else "")
+    if note.linked and lead == "Remembered:":
+        return Phrase(lead, text, place + replaced, place, "Updated:", note.linked[0].text)
+    return Phrase(lead, text, place + replaced, place)
 
 
 def _why(note: Note, turns_on_about_you: bool) -> str:

@@ -26,17 +26,34 @@ def joined(separator: str, *parts: Content | None) -> Content:
     return muted(separator).join(part for part in parts if part)
 
 
-def changed(old: str, new: str) -> Content:
-    """The new text with the words that changed picked out, and what they were."""
+def changed(old: str, new: str, room: int = 1000) -> Content:
+    """The words that changed, as old → new. Short of room, the words around them give way first."""
     before, after = one_line(old, 300).split(), one_line(new, 300).split()
-    steps = SequenceMatcher(
-        None, [word.lower() for word in before], [word.lower() for word in after], False
-    ).get_opcodes()
-    differing = [step for step in steps if step[0] != "equal"]
-    if len(steps) == len(differing) or not differing or differing[0][1] == differing[-1][2]:
-        return line(new, limit=300) + muted(f" (was {' '.join(before)})")
-    start, end = differing[0][3], differing[-1][4]
-    now = joined(
-        " ", plain(" ".join(after[:start])), plain(" ".join(after[start:end]), "bold"), plain(" ".join(after[end:]))
-    )
-    return now + muted(f" (was {' '.join(before[differing[0][1] : differing[-1][2]])})")
+    steps = SequenceMatcher(None, [w.lower() for w in before], [w.lower() for w in after], False).get_opcodes()
+    differing = [step for step in steps if step[0] != "equal"] or steps
+    (_, old_start, _, start, _), (_, _, old_end, _, end) = differing[0], differing[-1]
+    if old_start == old_end or start == end:
+        old_start, old_end, start, end = 0, len(before), 0, len(after)
+    was, now = muted(" ".join(before[old_start:old_end])), plain(" ".join(after[start:end]), "bold")
+    opening, closing = plain(" ".join(after[:start])), plain(" ".join(["", *after[end:]]))
+
+    def whole() -> Content:
+        return joined(" ", opening, was + muted(" →"), now) + closing
+
+    def spared(part: Content, least: int) -> Content:
+        return cut(part, max(least, part.cell_length - (whole().cell_length - room)))
+
+    closing = spared(closing, 1)
+    opening = spared(opening, room // 4)
+    was = spared(was, room // 3)
+    now = spared(now, room // 3)
+    return whole()
+
+
+def cut(content: Content, room: int) -> Content:
+    """After a whole word, if one ends near."""
+    if content.cell_length <= room:
+        return content
+    kept = content.truncate(max(room, 1))
+    space = kept.plain.rfind(" ", max(0, len(kept) - 7))
+    return Content(kept.plain[: space if space >= 0 else -1] + "…", list(kept.spans))

@@ -53,6 +53,7 @@ def in_message(data: bytes, at: datetime) -> Iterator[Section]:
             text = payload.decode(body.get_content_charset() or "utf-8")
         except (LookupError, UnicodeError):
             text = decode(payload)
+        text = re.sub(r"\r+\n?", "\n", text)
         text = text_of(text[:500_000], ["blockquote"]) if body.get_content_subtype() == "html" else text
         subject = one_line(mask(_header(mail, "subject")), 120) or "no subject"
         yield Section(own_words(storable(text)), f"“{subject}”", author=author, written_at=at)

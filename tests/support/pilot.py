@@ -63,9 +63,14 @@ class Driver:
             await self.idle()
 
     async def click(self, label):
-        """Where the label stands on the screen."""
-        await self.until(lambda: label in self.text)
-        y, line = next((y, line) for y, line in reversed(list(enumerate(self.text.split("\n")))) if label in line)
+        """Where the label last stands on the screen, or in the dialog if one is open."""
+
+        def places():
+            bottom = next((box.region.bottom for box in self.app.screen.query("#box")), None)
+            return [(y, line) for y, line in enumerate(self.text.split("\n")[:bottom]) if label in line]
+
+        await self.until(places)
+        y, line = places()[-1]
         await self.pilot.click(offset=(line.index(label) + 1, y))
         await self.idle()
 

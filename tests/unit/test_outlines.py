@@ -120,7 +120,7 @@ HEADERS = "From: Tom <t@example.org>\nSent: Monday, 4 January 2027 09:00\nTo: An
         f"Am 04.01.2027 um 09:00 schrieb Tom:\n> {QUOTED}\n{OWN}",
     ],
 )
-@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_a_reply_is_its_authors_own_words(reply, ending):
     message = f"From: Ana <a@example.org>\nSubject: Re: Plans\n\n{reply}\n".replace("\n", ending)
     (section,) = mail.in_message(message.encode(), clock.now())

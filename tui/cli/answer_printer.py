@@ -1,11 +1,22 @@
 """An answer as it streams: rendered on a terminal, and as written in a pipe."""
 
 import re
+import shutil
 import sys
 from typing import Any
 
 from core.base.text import printable
 from tui.cli.session import say
+
+_COLOURS = {
+    "primary": "ansi_blue",
+    "secondary": "ansi_magenta",
+    "success": "ansi_green",
+    "accent": "ansi_cyan",
+    "error": "ansi_red",
+    "surface": "ansi_default",
+    "text-muted": "ansi_default",
+}
 
 
 class AnswerPrinter:
@@ -29,7 +40,8 @@ class AnswerPrinter:
         starts = (match.end() for match in re.finditer(r"\n\n(?=[^\s\d*-])", self._held))
         if end := max((at for at in starts if self._held.count("```", 0, at) % 2 == 0), default=0):
             finished, self._held = self._held[:end], self._held[end:]
-            self._live.console.print(_rendered(finished), "")
+            self._live.console.print(_rendered(finished))
+            self._live.console.line()
 
     def flush(self) -> None:
         if self._live:
@@ -42,6 +54,10 @@ class AnswerPrinter:
 
 
 def _rendered(text: str) -> Any:
-    from rich.markdown import Markdown
+    """By the app's own typesetter, which drops no maths, tag or cell, in the terminal's own colours."""
+    from rich.segment import Segment, Segments
 
-    return Markdown(text, code_theme="ansi_dark", hyperlinks=False)
+    from tui.markdown import Typesetter, console_for
+
+    lines = Typesetter(console_for(_COLOURS), shutil.get_terminal_size().columns).lines(text)[:-1]
+    return Segments(segment for line in lines for segment in (*line, Segment.line()))

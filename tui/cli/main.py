@@ -5,6 +5,7 @@ import io
 import os
 import re
 import sys
+from difflib import get_close_matches
 from importlib import import_module
 from itertools import pairwise
 
@@ -55,22 +56,31 @@ COMMANDS = {
 
 
 _TAKE_A_VALUE = ("-m", "--model", "-w", "--world", "--system", "--chat", "--attach", "--advisor")
+_ONLY_FOR_ASK = {"--", "-c", "--chat", "--system", "--attach", "--advisor"}
 
 
 def _is_a_question(arguments: list[str]) -> bool:
     """`heedful "some words"` is `ask`. A single unknown word is more likely a mistyped command."""
     words = (
-        word for before, word in pairwise(["", *arguments]) if before not in _TAKE_A_VALUE and not word.startswith("-")
+        word
+        for before, word in pairwise(["", *arguments])
+        if before == "--" or (before not in _TAKE_A_VALUE and not word.startswith("-"))
     )
     first = next(words, "")
-    return (
-        first not in COMMANDS and bool(first) and ("-c" in arguments or not re.fullmatch(r"[\w.-]+", first, re.ASCII))
-    )
+    is_one_word = re.fullmatch(r"[\w.-]+", first, re.ASCII) and _ONLY_FOR_ASK.isdisjoint(arguments)
+    return bool(first) and first not in COMMANDS and not is_one_word
 
 
 class LazyGroup(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, ["ask", *args] if _is_a_question(args) else args)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            near = get_close_matches(args[0].lower(), COMMANDS, cutoff=0.7)
+            hint = f" Did you mean {' or '.join(near)}?" if near else ""
+            ctx.fail(f"No such command {args[0]!r}.{hint} To ask a question, put it in quotes, or after `ask`.")
+        return super().resolve_command(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

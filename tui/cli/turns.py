@@ -130,6 +130,9 @@ async def _ask(session: Session, conversation: Conversation, said: Said) -> Resu
                     asides += [phrases.called(calls[-1])] if calls[-1]["status"] != "stopped" else []
                 case events.Streamed(text):
                     answer = text if event.was_thinking else answer + text
+                    if not session.as_json and event.was_thinking:
+                        printer.flush()
+                        say("That was the model's reasoning. Its answer follows.", aside=True)
                     if not session.as_json:
                         printer.extend(text)
                 case events.Answered(message):

@@ -33,7 +33,8 @@ async def restore() -> None:
         (row(f"{clock.spell(at)}, {at:%H:%M}", path.name.partition("-2")[0].replace("-", " "), "·"), path)
         for path, at in sorted(kept.items(), key=lambda each: each[1], reverse=True)
     ]
-    chosen = await Menu("Bring back a backup", [*rows, (row("Another file…", mark="+"), home.folder)]).ask()
+    words = "" if rows else "Heedful has kept none yet. It makes one each day of use, from the second."
+    chosen = await Menu("Bring back a backup", [*rows, (row("Another file…", mark="+"), home.folder)], words).ask()
     chosen = await FilePicker("Which backup?").ask() if chosen == home.folder else chosen
     if chosen and await confirm("Bring it back?", "What it replaces is kept as a backup too.", "Restore"):
         await screen.switch_to(converse(Chat())).wait()

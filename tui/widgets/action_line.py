@@ -38,9 +38,12 @@ class ActionLine(Widget, can_focus=True):
         self.aimed: set[str] = set()
 
     def compose(self) -> ComposeResult:
-        yield HorizontalGroup(Static(self.mark, classes="mark"), Static(self.text, classes="text"), classes="words")
+        yield HorizontalGroup(Static(self.mark, classes="mark"), self.words().add_class("text"), classes="words")
         if self.actions:
             yield HorizontalGroup(*(Chip(action.label, "", action.run) for action in self.actions), classes="chips")
+
+    def words(self) -> Widget:
+        return Static(self.text)
 
     def on_mount(self) -> None:
         self._label_chips()

@@ -6,7 +6,7 @@ from core.base.secrets import mask
 from core.base.text import one_line
 from learners.text.stopwords import COMMON
 
-_SHORT, _WORDS, _LONGEST = 40, 7, 60
+_SHORT, _WORDS, _LONGEST = 40, 10, 60
 _SAY_NOTHING = COMMON | {
     "hi",
     "hey",
@@ -24,6 +24,7 @@ _SAY_NOTHING = COMMON | {
     "im",
     "whats",
 }
+_MARKS = {"-", "*", "•", ">", "#", "##", "###"}  # of a list, a quotation or a heading
 _ASKING = ("what", "whats", "which", "who", "when", "where", "why", "how")
 
 
@@ -51,6 +52,6 @@ def came_from(title: str, text: str) -> bool:
 
 
 def _trimmed(words: list[str]) -> list[str]:
-    places = [n for n, word in enumerate(words) if word.lower() not in _SAY_NOTHING]
+    places = [n for n, word in enumerate(words) if word.lower() not in _SAY_NOTHING | _MARKS]
     opening = [n for n, word in enumerate(words) if word.lower() in _ASKING]
     return words[min([places[0], *opening]) : places[-1] + 1] if places else []

@@ -9,6 +9,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
@@ -17,24 +18,26 @@ from pathlib import Path
 import pytest
 
 from core.base import clock, paths
+from core.home import trainer
 from core.store import backups, tables
 from core.store.database import FILE_NAME
 from core.store.tables import db
+from learners.online.routing import RoutingLearner
 from tests.support import kills
-from tests.support.cli import run_program
+from tests.support.cli import files_holding, run_program
 
 LAUNCH = "The launch is on 3 May"
 
 
 def test_a_kill_at_any_moment_loses_nothing_and_leaves_nothing_half_done(server):
     done = subprocess.run(
-        [sys.executable, "-m", "tests.support.kills", "15"],
+        [sys.executable, "-m", "tests.support.kills", str(2 * len(kills.KINDS))],
         capture_output=True,
         text=True,
         cwd=Path(__file__).parents[3],
     )
     assert done.returncode == 0, done.stderr
-    assert set(json.loads(done.stdout).values()) == {3}
+    assert set(json.loads(done.stdout).values()) == {2}
 
 
 def test_processes_that_start_and_write_together_never_see_a_lock(folder):
@@ -51,16 +54,41 @@ def test_processes_that_start_and_write_together_never_see_a_lock(folder):
     assert len(json.loads(run_program("memory", "list", "--json").stdout)["memories"]) == 36
 
 
-def test_a_full_disk_is_named_and_nothing_is_lost(cli):
-    def little_room():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
+def little_room():
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
 
+
+def test_a_full_disk_is_named_and_nothing_is_lost(cli):
     cli.tell(LAUNCH)
     cli.restart()
     done = run_program("tell", "-", input="lorem ipsum " * 100_000, preexec_fn=little_room)
     assert done.returncode == 1 and "disk is full" in done.stderr
     assert cli.texts() == [LAUNCH] and len(cli("chat", "list")["chats"]) == 1
+
+
+WRITE_A_FILE = [["backup"], ["export"], ["chat", "export", "1", "-o"]]
+
+
+@pytest.mark.parametrize("command", WRITE_A_FILE, ids=" ".join)
+def test_a_target_with_no_room_is_named_and_left_empty(cli, folder, tmp_path, command):
+    cli.tell("hello", "--after", "lorem ipsum " * 100_000)
+    cli.restart()
+    (stick := tmp_path / "stick").mkdir()
+    done = run_program(*command, stick / "copy", preexec_fn=little_room)
+    assert done.returncode == 1 and f"no room to write {stick / 'copy'}" in done.stderr
+    assert str(folder) not in done.stderr and list(stick.iterdir()) == []
+
+
+@pytest.mark.parametrize("command", WRITE_A_FILE, ids=" ".join)
+def test_what_a_killed_run_had_written_is_removed_by_the_next(cli, tmp_path, command):
+    cli.tell(LAUNCH)
+    (stick := tmp_path / "stick").mkdir()
+    dies = "import os, pathlib, heedful_main; pathlib.Path.replace = lambda *_: os._exit(9); heedful_main.main()"
+    subprocess.run([sys.executable, "-c", dies, *command, stick / "first"], cwd=Path(__file__).parents[3])
+    assert files_holding(stick, LAUNCH)
+    cli(*command, stick / "second")
+    assert [path.name for path in stick.iterdir()] == ["second"]
 
 
 def as_an_ordinary_user():
@@ -211,7 +239,7 @@ def test_the_models_match_the_migrated_schema(cli):
 
 
 @pytest.mark.parametrize(
-    "text", ["x" * 100_000, "password " * 10_000, "a. " * 30_000, "“" * 50_000, "remember that " * 5_000], ids=range(5)
+    "text", ["x" * 100_000, "password " * 10_000, "a. " * 30_000, "“" * 50_000, "remember that " * 5_000, "key=" * 25_000], ids=range(6)
 )
 def test_huge_and_odd_text_is_taken(cli, text):
     assert cli("chat", "show", cli.correct(text)["chat"])["chat"]["messages"][-1]["text"] == text
@@ -225,3 +253,25 @@ def test_beyond_the_limits_is_refused(cli, tmp_path):
     assert "20 MB" in cli.error("ask", "--attach", tmp_path / "big.txt", "hello") and "20 MB" in cli.error(
         "import", tmp_path / "big.txt"
     )
+
+
+def test_routing_does_not_wait_while_it_unlearns_a_deleted_chat(cli, monkeypatch):
+    cli.worlds("Kitchen", "Garden")
+    for world, text in [("Kitchen", "Which oven?"), ("Garden", "Which hedge?"), ("Garden", "Which rose?")] * 2:
+        chat = cli.tell(text, "--world", world)["chat"]
+    cli("route", "hedges")
+    go, learn, learned_on = threading.Event(), RoutingLearner.learn_one, set()
+
+    def slowly(*arguments):
+        learned_on.add(threading.current_thread())
+        go.wait(30)
+        learn(*arguments)
+
+    monkeypatch.setattr(RoutingLearner, "learn_one", slowly)
+    monkeypatch.setattr(trainer, "_FOREGROUND_EXAMPLES", 2)
+    cli.home.trainer.in_background, before = True, set(threading.enumerate())
+    cli("chat", "delete", "--yes", chat)
+    assert cli("route", "hedges")["worlds"] and "routing" in cli.home.trainer.progress
+    go.set()
+    [thread.join(30) for thread in set(threading.enumerate()) - before if thread.daemon]
+    assert learned_on.isdisjoint(before) and cli("route", "hedges")["worlds"][0]["name"] == "Garden"

@@ -16,15 +16,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.base import keyrings
-from core.base.errors import HeedfulError
+from core.base.errors import HeedfulError, ModelError
 from core.base.progress import Progress
 from core.llm import endpoints, keys, private_ollama, refusals, transport
 from core.llm.addresses import is_cloud_name, ollama_url
+from core.llm.ollama_provider import OllamaProvider
 from core.llm.provider import Chunk
 from core.llm.server import LocalServer, private_program
 from core.llm.thinking import ThinkingSplitter
 from core.upkeep import setup
 from tests.support.cli import PROGRAM, files_holding, free_address, run_program
+from tests.support.exports import write
 from tests.support.server import DIE, HANG
 
 KEY = "made-up-key-0001"
@@ -197,6 +199,21 @@ def test_setup_falls_back_to_hugging_face_when_the_library_cannot_be_reached(cli
     server.models, server.pull = {}, [{"error": "pull model manifest: dial tcp: no such host"}]
     assert cli("setup", "--yes") == {"model": "smollm2-360m-instruct:latest"}
     assert "cannot be reached" in cli.error("setup", "--yes", "--model", "named-by-the-user")
+
+
+def test_an_ollama_that_does_not_convert_weights_is_given_a_converted_model(cli, server, monkeypatch, tmp_path):
+    async def fetch(repository, names, folder, step):
+        [write(folder / name, "weights") for name in names]
+        server.pull = [{"status": "success"}]
+        yield Progress(step)
+
+    monkeypatch.setattr(setup, "paths", mock.Mock(cache_folder=lambda: tmp_path))
+    monkeypatch.setattr(setup.downloads, "file_names", lambda _: ["model.safetensors"])
+    monkeypatch.setattr(setup.downloads, "fetch", fetch)
+    monkeypatch.setattr(OllamaProvider, "create", mock.AsyncMock(side_effect=ModelError("It takes only GGUF.")))
+    server.models, server.pull = {}, [{"error": "pull model manifest: dial tcp: no such host"}]
+    assert cli("setup", "--yes")["model"].endswith("-GGUF:latest")
+    assert "hf.co/OWNER/NAME" in cli.error("model", "pull", "hf:some/model")
 
 
 def test_an_installed_ollama_that_is_stopped_is_started(cli, tmp_path, monkeypatch):

@@ -45,7 +45,7 @@ async def test_a_replacement_shows_old_and_new_and_offers_keep_both(cli, server)
     cli.add(LAUNCH)
     async with running(cli.home) as ui:
         await ui.send("The launch moved to 20 June")
-        await ui.see("Replace? The launch moved to 20 June", "Keep both ^s")
+        await ui.see("Replace? The launch is on 3 May → moved to 20 June", "Keep both ^s")
         await ui.press("shift+tab")
         await ui.see(f"It would replace “{LAUNCH}”")
         await ui.press("escape")

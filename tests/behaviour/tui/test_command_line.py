@@ -1,6 +1,7 @@
 """The command line as a process: its output, its errors, and its installation."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -93,7 +94,7 @@ def test_the_demo_opens_with_full_panes_and_touches_no_home(folder):
         terminal.wait_for("Coming up")
         terminal.wait_for("in Review")
         terminal.press("ctrl+o")
-        terminal.wait_for(lambda text: "Prefers short answers" in text and "Set aside 1" in text)
+        terminal.wait_for(lambda text: "Prefers short answers" in text and re.search("(?i)aside 1", text))
         assert "Review 0" not in terminal.text
         assert terminal.quit() == 0 and b"38;2;143;184;222" not in terminal.raw
     assert not folder.exists()
@@ -133,3 +134,13 @@ def test_installed_from_a_git_url_through_a_wheel_it_does_the_same_job(tmp_path)
         terminal.wait_for("Remembered:")
         terminal.press("ctrl+o")
         terminal.wait_for("Recently learned 1")
+
+
+def test_a_python_with_no_onnxruntime_is_named_before_anything_is_installed(tmp_path):
+    python = tmp_path / "python"  # it makes an environment whose pip finds nothing
+    python.write_text(f'#!/bin/sh\n[ "$1" = -m ] && mkdir -p "$3/bin" && ln -s {shutil.which("false")} "$3/bin/pip"\nexit 0\n')
+    python.chmod(0o755)
+    make = ["make", "-s", "-C", ROOT, "run", f"PYTHON={python}", f"VENV={tmp_path / 'venv'}"]
+    done = subprocess.run(make, capture_output=True, text=True)
+    assert done.returncode and "No onnxruntime" in done.stdout and "Installing" not in done.stdout
+    assert not (tmp_path / "venv").exists()

@@ -1,14 +1,19 @@
 """What is public stays, and is documented."""
 
+import asyncio
 import gzip
 import json
+import os
 import re
 from pathlib import Path
+
+import pytest
 
 from core.base.settings import SETTINGS
 from core.store.database import FILE_NAME
 from tests.support.cli import DATA, commands, run_program
 from tests.support.exports import chatgpt, write
+from tests.support.mcp import connected
 from tui.cli.main import heedful
 from tui.commands import COMMANDS
 from tui.screens.worlds import card_actions
@@ -32,8 +37,15 @@ def fields(value, path):
             yield from (f"{path}.{key}", *fields(inner, f"{path}.{key}"))
 
 
+async def mcp_tools():
+    async with connected() as call:
+        tools = (await call.client.list_tools()).tools
+    return {f"mcp tool {tool.name} {name}".strip() for tool in tools for name in ("", *tool.input_schema["properties"])}
+
+
 def public(cli, tmp_path):
-    """Every command, flag, setting, binding id and JSON field."""
+    """Every command, flag, setting, binding id, MCP tool and JSON field."""
+    os.environ |= {"CODEX_HOME": str(tmp_path / "codex"), "HEEDFUL_PASSPHRASE": "a long passphrase"}
     cli.add("The launch is on 3 May")
     calls = [
         ["tell", "Ines is our CFO. The launch moved to 20 June"],
@@ -71,6 +83,19 @@ def public(cli, tmp_path):
         ["sync"],
         ["learning", "show"],
     ]
+    calls += [
+        ["library", "add", lease := write(tmp_path / "lease.md", "The lease ends in August.")],
+        ["library", "list"],
+        ["context", "When does the lease end?"],
+        ["search", "lease"],
+        ["library", "remove", lease],
+        ["tool", "add", "clock", "--", "a-program"],
+        ["tool", "list"],
+        ["tool", "remove", "clock"],
+        ["connect", "codex", "--yes"],
+        ["encrypt"],
+        ["decrypt"],
+    ]
     found = {
         field
         for call in calls
@@ -83,6 +108,7 @@ def public(cli, tmp_path):
         for flag in parameter.opts
         if flag[0] == "-"
     }
+    found |= asyncio.run(mcp_tools())
     return (
         found | {f"setting {key}" for key in SETTINGS} | {f"key {id}" for id in binding_ids()} | set(dict(commands()))
     )
@@ -103,16 +129,32 @@ def test_every_command_setting_and_key_is_documented():
     ] == []
 
 
-def test_a_store_from_each_release_opens_whole(cli, folder):
-    releases = sorted((DATA / "stores").glob("*.db.gz"))
-    assert releases
-    for release in releases:
-        cli.restart()
-        folder.mkdir(exist_ok=True)
-        (folder / FILE_NAME).write_bytes(gzip.decompress(release.read_bytes()))
-        for command, then in json.loads(release.with_name(release.name.replace(".db.gz", ".json")).read_text()):
-            assert holds(cli(*command), then), command
-        assert cli.note("Noor is our treasurer")["memory"] and "--rebuild" not in str(cli("doctor"))
+def assert_whole(cli, release):
+    for command, then in json.loads((DATA / "stores" / f"{release}.json").read_text()):
+        now = cli(*command)
+        if command[0] == "search":  # it may find more since, by meaning
+            del now["passages"][len(then["passages"]) :]
+        assert holds(now, then), command
+    assert cli.note("Noor is our treasurer")["memory"] and "--rebuild" not in str(cli("doctor"))
+
+
+def unpacked(source, target):
+    target.parent.mkdir(exist_ok=True)
+    target.write_bytes(gzip.decompress(source.read_bytes()))
+    return target
+
+
+@pytest.mark.parametrize("release", sorted(path.stem for path in (DATA / "stores").glob("*.json")))
+def test_a_store_from_each_release_opens_whole(cli, folder, release):
+    unpacked(DATA / "stores" / f"{release}.db.gz", folder / FILE_NAME)
+    assert_whole(cli, release)
+
+
+@pytest.mark.parametrize(("command", "kind"), [("restore", "backup"), ("import", "export")])
+def test_a_backup_and_an_export_of_an_earlier_release_open_whole_with_their_settings(cli, tmp_path, command, kind):
+    cli(command, unpacked(DATA / "stores" / f"0.1-schema-4.{kind}.gz", tmp_path / kind))
+    assert_whole(cli, "0.1-schema-4")
+    assert cli("config", "get", "cloud-memory")["value"] == "off"
 
 
 def holds(now, then):

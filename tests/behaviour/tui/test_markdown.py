@@ -40,6 +40,34 @@ def test_no_cell_of_a_table_is_cut():
     assert shown(wide)[:2] == ["a: 1", "b: 2"]
 
 
+def test_code_names_its_language_and_marks_where_a_line_wraps():
+    label, first, wrapped, second, _ = shown(f"```python\n{'x' * 50}\ny = 1\n```")
+    assert (label.strip(), first[0], wrapped[0], second) == ("python", " ", "↪", " y = 1")
+
+
+@pytest.mark.parametrize("text", [r"$a*b*c_1 \, d_2$", r"\(x^2\) \[\{y\}\]", "2*3*4 and x**2 + y**2", "$$a_1 * b_1$$"])
+def test_maths_keeps_its_signs(text):
+    assert shown(text) == [text, ""]
+
+
+def test_prices_are_not_maths():
+    assert shown("From **$5** to **$10**") == ["From $5 to $10", ""]
+
+
+def test_a_table_has_columns_and_a_nested_list_its_levels():
+    head, _, row, _ = shown("| Name | Cost |\n|-|-|\n| oak | 40 |")
+    assert head.index("Cost") == row.index("40") > 4
+    lines = shown("1. one\n   - two\n     - three\n2. four")[:-1]
+    one, two, three, four = (line.index(line.split()[-1]) for line in lines)
+    assert one == four < two < three
+
+
+def test_a_long_link_loses_nothing():
+    address = "https://example.invalid/" + "q" * 90
+    for text in (address, f"- [it]({address})"):
+        assert address in "".join(line.strip() for line in shown(text))
+
+
 async def test_a_click_copies_a_link_and_a_selection_copies_its_words(cli, server):
     server.say("See [the plan](https://example.invalid/plan) for more")
     async with running(cli.home) as ui:
@@ -52,7 +80,18 @@ async def test_a_click_copies_a_link_and_a_selection_copies_its_words(cli, serve
         assert ui.app.screen.get_selected_text().strip() == whole
 
 
+async def test_an_answer_follows_a_change_of_theme(cli, server):
+    server.say("```\nx = 1\n```")
+    async with running(cli.home) as ui:
+        await ui.send("hello")
+        await ui.send("again")
+        y = next(y for y, line in enumerate(ui.text.splitlines()) if "x = 1" in line)
+        for theme, ground in (("heedful-light", "#f1efe9"), ("heedful-dark", "#1e2128")):
+            ui.app.theme = theme
+            await ui.until(lambda ground=ground: ui.app.screen.get_style_at(5, y).bgcolor.name == ground)
+
+
 async def test_a_key_on_the_last_line_can_be_clicked(cli):
     async with running(cli.home) as ui:
         await ui.click("^o Worlds")
-        await ui.see("Recently learned")
+        await ui.see("Overview Memory Recent")

@@ -1,10 +1,13 @@
 """The MCP server as a separate process, driven by the SDK's own client while the app has the store open."""
 
+import os
+
 import pytest
 
 from core.base import limits
 from core.base.errors import HeedfulError
 from core.exchange import tools
+from tests.support.exports import write
 from tests.support.mcp import connected
 from tests.support.pilot import running
 
@@ -19,6 +22,8 @@ async def test_the_tools_and_their_arguments_are_public():
             "list_worlds": [],
             "memory_index": ["world"],
             "search_memory": ["query", "world", "limit"],
+            "search_library": ["query", "world", "limit"],
+            "search_chats": ["query", "world", "limit"],
             "read_memory": ["id"],
             "suggest_memory": ["text", "world", "evidence"],
         }
@@ -69,3 +74,15 @@ def test_suggestions_are_limited_in_rate(cli, monkeypatch):
     tools.suggest_memory(cli.home, LAUNCH, None, "", "a tool")
     with pytest.raises(HeedfulError, match="the limit"):
         tools.suggest_memory(cli.home, "Ines is our CFO", None, "", "a tool")
+
+
+async def test_the_library_is_searched_and_chats_only_once_allowed_in_an_encrypted_home_too(cli, tmp_path):
+    os.environ["HEEDFUL_PASSPHRASE"] = "a long passphrase"
+    cli("library", "add", write(tmp_path / "lease.md", "The lease ends in August."))
+    cli.tell("Which hedge grows fastest?")
+    cli("encrypt")
+    async with connected() as call:
+        assert "ends in August" in str(await call("search_library", query="lease"))
+        assert "tool-chats" in await call("search_chats", query="hedge")
+        cli("config", "set", "tool-chats", "on")
+        assert "grows fastest" in str(await call("search_chats", query="hedge"))

@@ -12,17 +12,17 @@ async def test_each_world_and_about_you_has_its_panes_with_counts(cli):
     async with running(cli.home) as ui:
         await ui.press("ctrl+o")
         await ui.see(
-            "General Atlas About you", "Memory 1 Recently learned 1 Review 0 Set aside 0 Topics Context", LAUNCH
+            "General Atlas About you", "Memory 1 Recent 1 Review Aside Topics Library Context", LAUNCH
         )
         await ui.press("right_square_bracket")
-        await ui.see(CFO, "Recently learned 0")
-        await ui.click("Review 0")
+        await ui.see(CFO, "Recent Review")
+        await ui.click("Review")
         await ui.see("Nothing waits.")
         await ui.click("Context")
         await ui.see("The request")
         await ui.click("Manage memory")
         await ui.press(*"zebra")
-        await ui.see("Nothing matches.", "Memory 0")
+        await ui.see("Nothing matches.", "Memory Recent")
 
 
 async def test_a_card_is_kept_edited_set_aside_and_restored_by_keyboard(cli):
@@ -34,8 +34,8 @@ async def test_a_card_is_kept_edited_set_aside_and_restored_by_keyboard(cli):
         await ui.send("June")
         await ui.see("The launch is on 3 June")
         await ui.press("s")
-        await ui.see("Set aside 1")
-        await ui.press("left", "left", "left")
+        await ui.see("Aside 1")
+        await ui.press("right", "right", "right")
         await ui.see("Put away by you")
         await ui.press("r")
         await ui.see("Memory 1")
@@ -48,7 +48,7 @@ async def test_a_card_opens_to_its_evidence_and_its_message_by_mouse_too(cli):
         await ui.click(LAUNCH)
         await ui.see("Evidence", "Chat 1 in General", "Remembered in General")
         await ui.press("p")  # a deadline has Done in place of that button
-        await ui.see("Pinned")
+        await ui.see("Pinned", "Done x Local o Worlds w Delete d")
         await ui.click("Set aside")
         await ui.see("Restore")
         await ui.press("m")
@@ -66,7 +66,7 @@ async def test_actions_work_on_a_selection(cli):
         await ui.press("a", "d")
         await ui.see("3 memories", "backups")
         await ui.press("y")
-        await ui.see("Memory 0")
+        await ui.see("Memory Recent")
 
 
 async def test_remembering_from_review_asks_where(cli):
@@ -78,7 +78,7 @@ async def test_remembering_from_review_asks_where(cli):
         await ui.click("Remember Relationship")
         await ui.see("Remember it where?")
         await ui.press("down", "enter")
-        await ui.see("Review 0")
+        await ui.see("Review Aside")
         assert len(cli.texts("memory", "--about-you")) == 1
 
 
@@ -212,7 +212,7 @@ async def test_the_home_screen_leads_to_a_replacement_that_was_never_answered(cl
     cli.tell("The launch moved to 20 June")
     async with running(cli.home) as ui:
         await ui.click("may have changed")
-        await ui.see("Remember?", "20 June")
+        await ui.see("Replace?", "20 June")
         assert ui.chat.composer.has_focus
         await ui.press("ctrl+r")
     assert cli.texts() == ["The launch moved to 20 June"]

@@ -1,6 +1,7 @@
 """Every command, run once as a person runs it: without --json."""
 
 import io
+import re
 import shlex
 
 from tests.support.cli import commands
@@ -20,14 +21,14 @@ advisor list | Ada
 ask --advisor Ada 'The launch is on 3 May. What next?' | Remembered
 tell --chat 1 'Too long, keep it short' | shorter
 tell --chat 1 'Always copy Dana on every invoice' | Remember?
-decide {question} remember | Dana
+decide {number} remember | Dana
 tell --chat 1 'My wifi password is plum-Otter-42' | secret
 tell --chat 1 'Summarise these notes:\\nInes owns the billing service.\\nThe audit is on 12 June.' | pasted
 chat mask 5 | Masked
 chat file 6 | Review
 work | job
 advisor show Ada | short answers
-advisor forget 1 |
+advisor forget {number} | Removed
 learning mark 3 bullets | bullets
 learning show | corrections
 learning remove 1 |
@@ -69,6 +70,18 @@ export {folder}/all.json | all.json
 share General {folder}/general.json --yes | general.json
 mirror --world General {folder}/mirror | Wrote
 sync |
+library add {folder}/lease.md | lease.md
+library list | 1 file
+library remove {folder}/lease.md | Removed
+tool add clock --key-variable KEY -- a-program --flag | Added
+tool allow clock now | always: now
+tool key clock | keyring
+tool list | a-program --flag
+tool remove clock | Removed
+connect codex --yes | Connected
+connect codex --off --yes | disconnected
+encrypt | recovery key
+decrypt | not encrypted
 backup {folder}/copy.db | copy.db
 restore {folder}/copy.db --yes | Restored
 config set learn off | off
@@ -86,18 +99,21 @@ provider remove nearby | nearby
 advisor delete Ada --yes | Deleted
 world delete Atlas --yes | Deleted
 """
-SPEAK_ONLY_JSON = {"mcp", "batch"}
+FOR_PROGRAMS = {"mcp", "batch", "hook"}
 
 
 def test_every_command_prints_for_people(cli, server, tmp_path, capsys, monkeypatch):
     write(tmp_path / "chats.json", [chatgpt("a", "hello")])
-    ran, question = set(SPEAK_ONLY_JSON), None
+    write(tmp_path / "lease.md", "The lease ends in August.")
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path / "codex"))
+    monkeypatch.setenv("HEEDFUL_PASSPHRASE", "a long passphrase")
+    ran, number = set(FOR_PROGRAMS), None
     for line, _, wanted in (line.partition(" |") for line in SESSION.strip().splitlines()):
-        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"a-key" if "provider key" in line else b"")))
-        words = shlex.split(line.format(folder=tmp_path, url=server.url, question=question).replace("\\n", "\n"))
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"a-key" if " key " in line else b"")))
+        words = shlex.split(line.format(folder=tmp_path, url=server.url, number=number).replace("\\n", "\n"))
         status = run(heedful, words, cli.session)
         printed = "".join(capsys.readouterr())
-        assert status == ("provider key" in line) and printed.strip() and wanted.strip() in printed, (line, printed)
-        question = printed.partition("heedful decide ")[2].partition(" ")[0]
+        assert status == (" key " in line) and printed.strip() and wanted.strip() in printed, (line, printed)
+        number = next(iter(re.findall(r"(?m)(?:heedful decide|^ +) (\d+) ", printed)), None)  # a question's, or a lesson's
         ran |= {words[0], " ".join(words[:2])}
     assert set(dict(commands())) - ran == set()

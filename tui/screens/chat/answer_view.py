@@ -112,7 +112,9 @@ class AnswerView(MessageView):
             self.action_message("show_sources")
 
     def _set_afresh(self) -> None:
-        self._typesetter = None
+        if self._typesetter:  # at once: the layout does not ask an earlier turn for its height again
+            self._typesetter = Typesetter(console_for(self.app.theme_variables), self._typesetter.width)
+            self._set(self._typesetter)
         self.refresh(layout=True)
 
     def _redraw(self) -> None:

@@ -11,6 +11,7 @@ from core.chat.events import Approval
 from tui.screens.dialogs import Dialog
 from tui.tasks import current_app
 from tui.widgets.chip import Chip
+from tui.widgets.text_box import pasted
 
 # No bare letters: it appears unasked, perhaps while the user is typing the next message.
 _ANSWERS = {"ONCE": ("Once", "ctrl+s"), "ALWAYS": ("Always for this tool", "ctrl+y"), "NO": ("No", "ctrl+n")}
@@ -36,5 +37,11 @@ class ToolApproval(Dialog[Approval]):
         current_app().start(current_app().chat_screen.runner.stop)
 
     def on_key(self, event: events.Key) -> None:
+        composer = current_app().chat_screen.composer
         if event.is_printable and event.character:
-            current_app().chat_screen.composer.insert(event.character)
+            composer.insert(event.character)
+        elif event.key == "backspace" and composer.text:
+            composer.action_delete_left()
+
+    def on_paste(self, event: events.Paste) -> None:
+        current_app().chat_screen.composer.take_paste(pasted(event), event)

@@ -18,6 +18,8 @@ SHARED_BINDINGS = [
 
 
 class MessageView(Widget, can_focus=True):
+    FOCUS_ON_CLICK = False  # or the letters typed after a stray click would be its commands
+
     message: Message
 
     def action_message(self, name: str) -> None:

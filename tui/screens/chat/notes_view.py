@@ -5,7 +5,7 @@ from functools import partial
 
 from textual.containers import VerticalGroup
 from textual.content import Content
-from textual.widgets import Static
+from textual.widget import Widget
 
 from core.store.chats.notes import Note, NoteType
 from core.store.memories.model import State
@@ -14,6 +14,7 @@ from tui.screens.chat.note_actions import NoteActions
 from tui.widgets.action_line import Action, ActionLine
 
 UNFOLDED = 3
+_ANY, _BESIDE_A_LABEL = 1000, 6  # columns
 _GONE_WHEN_CLOSED = (NoteType.ROUTE, NoteType.PASTED, NoteType.PASSAGES, NoteType.CHOOSE, NoteType.DRAFT)
 
 
@@ -29,32 +30,52 @@ class NoteLine(ActionLine):
         held = note.memory is not None and note.memory.state is not State.SET_ASIDE
         mark, colour = ("?", "$accent") if asking else ("✓", "$success") if held else ("·", safe.MUTED)
         mark = "!" if asking and note.type is NoteType.SECRET else mark
-        self.brief, self.whole = _words(note, doer, colour)
-        super().__init__(safe.plain(mark, colour), self.brief, actions)
+        self._words = _Words(note, doer, colour)
+        super().__init__(safe.plain(mark, colour), Content(), actions, stacked=bool(self._words.listed))
         self.set_class(asking, "asking")
-        self.set_class("\n" not in self.brief.plain and note.type is not NoteType.NOTICE, "one-line")
+        self.set_class(self._words.is_one_line, "one-line")
+
+    def words(self) -> Widget:
+        return self._words
+
+    def on_resize(self) -> None:
+        """Three buttons would leave too little of a question to answer it by, so they may go below."""
+        buttons = [len(action.label) + _BESIDE_A_LABEL for action in self.actions if not action.quiet]
+        if len(buttons) > 2 and self._words.is_one_line:
+            self.set_class(self._words.brief(_ANY).cell_length + sum(buttons) + 4 > self.size.width, "stacked")
 
     def watch_has_focus(self, _has_focus: bool) -> None:
-        """One line, until it has focus."""
-        for text in self.query(".text").results(Static):
-            text.update(self.whole if _has_focus else self.brief)
+        self._words.in_full = _has_focus
+        self._words.refresh(layout=True)
         super().watch_has_focus(_has_focus)
 
 
-def _words(note: Note, doer: NoteActions, colour: str) -> tuple[Content, Content]:
-    """In brief, and in full."""
-    phrase = phrases.describe(note, turns_on_about_you=doer.turns_on_about_you(note))
-    is_quiet = colour == safe.MUTED and note.type is not NoteType.NOTICE
-    text = safe.plain(phrase.text, safe.MUTED if is_quiet else "")
-    brief = safe.changed(phrase.was, phrase.text) if phrase.was else text
-    listed = [safe.muted(f"{n}. ") + safe.line(each, limit=240) for n, each in enumerate(doer.listing(note), start=1)]
-    head = safe.joined(" ", safe.plain(phrase.brief_lead or phrase.lead, colour), brief)
-    whole = safe.joined(
-        "\n", safe.joined(" ", safe.plain(phrase.lead, colour), text), safe.muted(phrase.detail), *listed
-    )
-    return safe.joined(
-        "\n", safe.joined(" · ", head, safe.muted(phrase.detail if phrase.brief is None else phrase.brief)), *listed
-    ), whole
+class _Words(Widget):
+    """One line, until its note has focus."""
+
+    def __init__(self, note: Note, doer: NoteActions, colour: str) -> None:
+        super().__init__()
+        self._phrase = phrases.describe(note, turns_on_about_you=doer.turns_on_about_you(note))
+        is_notice = note.type is NoteType.NOTICE
+        self._colour = colour
+        self._text = safe.plain(self._phrase.text, safe.MUTED if colour == safe.MUTED and not is_notice else "")
+        self.listed = [safe.muted(f"{n}. ") + safe.line(each, limit=240) for n, each in enumerate(doer.listing(note), 1)]
+        self.is_one_line, self.in_full = not (self.listed or is_notice), False
+
+    def brief(self, width: int) -> Content:
+        """It is the text that is cut short, so that where it went stays in view."""
+        phrase = self._phrase
+        lead = safe.plain(phrase.brief_lead or phrase.lead, self._colour)
+        tail = safe.muted(phrase.detail if phrase.brief is None else phrase.brief)
+        room = max(width - lead.cell_length - 1 - (tail.cell_length + 3 if tail else 0), width // 3)
+        text = safe.changed(phrase.was, phrase.text, room) if phrase.was else safe.cut(self._text, room)
+        return safe.joined(" · ", safe.joined(" ", lead, text), tail)
+
+    def render(self) -> Content:
+        if not self.in_full:
+            return safe.joined("\n", self.brief(self.size.width if self.is_one_line else _ANY), *self.listed)
+        head = safe.joined(" ", safe.plain(self._phrase.lead, self._colour), self._text)
+        return safe.joined("\n", head, safe.muted(self._phrase.detail), *self.listed)
 
 
 class NotesView(VerticalGroup):

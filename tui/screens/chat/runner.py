@@ -118,7 +118,7 @@ class Runner:
     async def _ask_approval(self, wanted: events.WantsTool) -> None:
         words = json.dumps(json.loads(wanted.arguments), ensure_ascii=False, indent=2)
         words += f"\n\n{phrases.LOCAL_ONLY_CALL}" if wanted.holds_local_only else ""
-        dialog = ToolApproval(f"Call {wanted.tool}?", words)
+        dialog = ToolApproval(f"Call {phrases.tool_name(wanted.tool)}?", words)
         try:
             wanted.reply = await dialog.ask() or events.Approval.NO
         finally:

@@ -207,6 +207,8 @@ class ChatScreen(Screen[None]):
             self.sidebar = Sidebar()
             self.mount(self.sidebar)
         if self.sidebar:
+            if self.sidebar.has_focus_within and not is_wide:
+                self.composer.focus()
             self.sidebar.display = is_wide
             if is_wide:
                 self.sidebar.show()

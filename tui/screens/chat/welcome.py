@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widgets import OptionList, Static
 
 from core.base import clock
-from core.base.text import counted, one_line
+from core.base.text import counted
 from core.store import worlds
 from core.store.chats.model import Chat
 from tui import safe
@@ -17,6 +17,11 @@ from tui.tasks import current_app, current_home
 from tui.widgets.list_box import ListBox
 
 Row = tuple[Content, Callable[[], None] | None]
+_NAME_COLUMNS = 44
+
+
+class _Offers(ListBox[Callable[[], None]]):
+    FOCUS_ON_CLICK = False  # typing goes on in the composer
 
 
 class Welcome(Vertical):
@@ -25,7 +30,7 @@ class Welcome(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self._greeting = Static(id="greeting")
-        self._list: ListBox[Callable[[], None]] = ListBox()
+        self._list = _Offers()
 
     def compose(self) -> ComposeResult:
         yield from (self._greeting, self._list)
@@ -59,9 +64,7 @@ class Welcome(Vertical):
             for world, count in soon.waiting[:2]
         ]
         if soon.waiting and (from_agents := agent_usage.waiting()):
-            coming.append(
-                (_row(f"{from_agents:,} from coding agents", "in Review"), partial(self._review, soon.waiting[0][0].id))
-            )
+            coming.append((_row(f"{from_agents:,} from coding agents", "in Review"), self._review_agents))
         coming += [
             (_row(card.text, "may have changed"), partial(screen.open, chats.of_message(message), message))
             for card, message in soon.unanswered[:2]
@@ -77,7 +80,7 @@ class Welcome(Vertical):
             for chat in chats.recent(4)
         ]
         sections = [
-            [(safe.plain(title, "bold"), None), *rows, (Content(" "), None)]
+            [(safe.plain(title, "bold $primary"), None), *rows, (Content(" "), None)]
             for title, rows in (("Coming up", coming), ("Recent chats", recent))
             if rows
         ]
@@ -93,15 +96,25 @@ class Welcome(Vertical):
 
         self.app.push_screen(WorldsScreen(world_id, "review"))
 
+    def _review_agents(self) -> None:
+        from core.store import agent_usage
+        from core.store.memories import cards
+        from core.store.memories.model import Pane
+
+        theirs = {
+            world.id: len(agent_usage.sessions_behind(cards.pane_ids([world.id], Pane.REVIEW, "", None)))
+            for world in worlds.all_worlds()
+        }
+        self._review(max(theirs, key=theirs.__getitem__))
+
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if run := self._list.values[event.option_index]:
             run()
 
 
 def _row(text: str, detail: str) -> Content:
-    return safe.joined(
-        "  ", safe.plain(one_line(text or "Untitled", max(24, 66 - len(detail)))), safe.line(detail, safe.MUTED)
-    )
+    name = safe.line(text or "Untitled").truncate(_NAME_COLUMNS, ellipsis=True, pad=True)
+    return safe.joined("  ", name, safe.line(detail, safe.MUTED))
 
 
 def _greeting(chat: Chat, *, is_new: bool) -> Content:

@@ -19,21 +19,21 @@ KEYS = {
     "remember": "r",
     "edit": "e",
     "set_aside": "s",
+    "done": "x",
     "pin": "p",
     "local_only": "o",
     "change_worlds": "w",
     "delete": "d",
-    "done": "x",
 }
 _NAMES = [
     "Keep, Remember or Restore",
     "Edit",
     "Set aside",
+    "Mark a deadline done",
     "Pin",
     "Local only",
     "Change Worlds",
     "Delete for good",
-    "Mark a deadline done",
 ]
 BINDINGS = [
     Binding(key, f"card('{action}')", name, show=False, id=f"card.{action.replace('_', '-')}")
@@ -55,7 +55,7 @@ def labels(card: Card, scope: int | None) -> dict[str, str]:
     if state is State.MEMORY:
         named |= {"done": "Done" if card.kind == "deadline" else ""}
         named |= {"pin": "Unpin" if card.pinned else "Pin", "local_only": "Any model" if card.local_only else "Local"}
-        if card.kind == "deadline" and not card.pinned:  # 80 columns hold one button fewer; its key still works
+        if card.kind == "deadline":  # 80 columns hold one button fewer; its key still works
             del named["pin"]
     return {
         action: label for action, label in (named | {"change_worlds": "Worlds", "delete": "Delete"}).items() if label

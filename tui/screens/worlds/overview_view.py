@@ -82,7 +82,7 @@ def _due(number: int, card: Card) -> Content:
 
 def _topic(name: str, count: int, links: list[str]) -> Content:
     return safe.plain(f"{one_line(name, 20):<20}", "$foreground") + safe.muted(
-        f"{count:>3}" + (f"  ─ {', '.join(links)}" if links else "")
+        f" {counted(count, 'memory', 'memories'):<12}" + (f" ── {', '.join(links)}" if links else "")
     )
 
 

@@ -1,0 +1,36 @@
+"""What the chat says while a model is busy, and afterwards."""
+
+import threading
+
+from tests.support.pilot import running
+from tests.support.server import HANG
+
+
+async def test_waiting_says_what_is_happening_and_the_answer_its_speed_and_room(cli, server):
+    server.pages["/api/ps"] = {"models": []}
+    server.say(read := threading.Event(), "<think>Let me see", thought := threading.Event(), "</think>Here it is.")
+    async with running(cli.home) as ui:
+        await ui.send("hello", wait=False)
+        await ui.see("Loading the model… esc stops")
+        del server.pages["/api/ps"]
+        await ui.see("Reading the prompt… esc stops")
+        read.set()
+        await ui.see("Thinking…")
+        thought.set()
+        await ui.see("Thought for 3 words", "Here it is.", "window 2% full · 20 tok/s")
+        assert "esc stops" not in ui.text
+        await ui.press("ctrl+t")
+        await ui.not_see("tok/s")
+
+
+async def test_escape_before_the_first_token_says_so_and_offers_a_retry(cli, server):
+    server.say(HANG)
+    async with running(cli.home) as ui:
+        await ui.send("hello", wait=False)
+        await ui.until(server.asked.is_set)
+        await ui.press("escape")
+        await ui.see("hello", "Stopped before it answered.")
+        await ui.until(server.hung_up.is_set)
+        await ui.click("Retry")
+        await ui.see("Very well.")
+        assert "Stopped" not in ui.text

@@ -1,0 +1,103 @@
+"""Finding one's way: the first run, the sidebar, titles, and the commands that other chat apps have taught."""
+
+from datetime import timedelta
+
+import pytest
+
+from core.base import clock
+from core.store.chats import chats
+from core.store.chats.titles import title_for
+from tests.support.pilot import running
+from tests.support.terminal import Terminal
+
+LAUNCH, WIDE = "The launch is on 3 May", (140, 40)
+
+
+def listed(ui):
+    return [row for line in ui.text.splitlines()[2:] if (row := line[:29].strip())]
+
+
+async def test_the_first_run_explains_itself_and_its_example_is_remembered(cli, server):
+    async with running(cli.home) as ui:
+        await ui.see("Lasting facts", "Worlds keep projects apart", f"Try: “{LAUNCH}”")
+        for offer, dialog in (("Bring in ChatGPT or Claude", "Import into General"), ("Connect Claude", "not connected")):
+            await ui.click(offer)
+            await ui.see(dialog)
+            await ui.press("escape")
+        await ui.press(*"good")
+        assert ui.chat.composer.take().text == "good"
+        await ui.send(LAUNCH)
+        await ui.see(f"Remembered: {LAUNCH}")
+        await ui.press("ctrl+t")
+        await ui.see("Recent chats")
+        assert "Try:" not in ui.text
+
+
+async def test_the_sidebar_lists_chats_by_world_and_day_and_finds_pins_and_opens_them(cli, monkeypatch):
+    cli.worlds("Atlas")
+    with monkeypatch.context() as patch:
+        patch.setattr(clock, "now", lambda earlier=clock.now() - timedelta(1): earlier)
+        cli.tell("Which parser?", "--world", "Atlas")
+    cli.tell("Which logo?", "--world", "Atlas")
+    cli.tell("Soup ideas?", "--world", "General")
+    async with running(cli.home, size=WIDE) as ui:
+        await ui.see("Find a chat")
+        assert listed(ui) == ["General", "today", "Soup ideas?", "Atlas", "today", "Which logo?", "yesterday", "Which parser?"]  # fmt: skip
+        await ui.press("ctrl+b", *"pars")
+        await ui.until(lambda: listed(ui) == ["Atlas", "yesterday", "Which parser?"])
+        await ui.press("ctrl+s", "enter")
+        await ui.until(lambda: listed(ui)[:3] == ["Pinned", "Which parser?", "General"])
+        assert ui.chat.conversation.chat.id == 1 and ui.chat.composer.has_focus
+        await ui.send("/pin")
+        await ui.until(lambda: "Pinned" not in listed(ui))
+
+
+async def test_a_click_in_the_sidebar_opens_a_chat_and_it_folds_on_a_narrow_terminal(cli):
+    cli.tell("Soup ideas?", "--after", "Try leek.")
+    async with running(cli.home, size=WIDE) as ui:
+        await ui.see("Find a chat")
+        await ui.pilot.click(offset=(5, 5))
+        await ui.see("Try leek.")
+        await ui.press("ctrl+b")
+        await ui.pilot.resize_terminal(80, 24)
+        await ui.not_see("Find a chat")
+        await ui.press(*"more")
+        assert ui.chat.composer.text == "more"
+        await ui.press("ctrl+b")
+        await ui.see("Search every chat")
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("Soup ideas?", "Soup ideas?"),
+        ("Hi, quick question: can you help me plan the kitchen renovation? It is small.", "Plan the kitchen renovation"),
+        ("hey so how do I write release notes for a mobile app that nobody reads", "How do I write release notes for a mobile app"),
+        ("The beta launch is on 4 January. What should be on the checklist?", "Beta launch is on 4 January"),
+        ("Summarise these notes:\n- Noor runs the support rota\n- Refunds", "Noor runs the support rota"),
+        ("?" * 70, "?" * 59 + "…"),
+    ],
+)
+def test_a_title_is_the_telling_part_of_the_first_message(cli, text, title):
+    assert chats.get(cli.tell(text)["chat"]).title == title_for(text) == title
+
+
+async def test_clear_starts_afresh_and_search_finds_the_way_back(cli, server):
+    server.say("A quokka answer")
+    async with running(cli.home) as ui:
+        await ui.send("hello")
+        await ui.send("/clear")
+        await ui.not_see("quokka")
+        await ui.send("again")
+        assert "quokka" not in server.last_request
+        await ui.send("/search quokka")
+        await ui.see("A quokka answer")
+        await ui.press("enter")
+        assert ui.chat.conversation.chat.id == 1
+
+
+def test_exit_quits(cli):
+    with Terminal() as terminal:
+        terminal.wait_for("Say anything")
+        terminal.send("/exit")
+        terminal.wait_for(lambda _: terminal.process.poll() == 0)
