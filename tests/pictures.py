@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from core.store.chats.model import Chat
-from core.store.worlds import named
+from core.store.worlds import find
 from core.upkeep import demo
 from tests.bench.common import fresh_home
 from tests.support.pilot import running
@@ -53,7 +53,7 @@ async def conversation(home):
 
 
 async def worlds(home):
-    async with running(home, Chat((named("Atlas").id,)), size=(110, 30)) as app:
+    async with running(home, Chat((find("Atlas").id,)), size=(110, 30)) as app:
         await app.press("ctrl+o")
         return picture(app)
 

@@ -38,9 +38,9 @@ def holds_secret(home: Home, text: str) -> bool:
 def _described(home: Home, text: str, said: date, kind: str) -> Wording:
     read = home.local.read(dates.unanchored(text))
     best = max(read.statements, key=lambda statement: statement.confidence * len(statement.text), default=None)
-    # A rule goes into every request, so a text that is barely a statement is not taken for one.
+    # A rule goes into every request, so a text that is barely a statement, or barely a rule, is not taken for one.
     if not kind and best and best.confidence >= (0.5 if best.kind in ("rule", "relationship") else 0.1):
-        kind = best.kind
+        kind = best.likelier_kind or best.kind
     style = best.style if best and kind in ("rule", "preference") else ""
     style = (styles.regular_other(text) or style) if style == "other" else style
     due, repeats = dates.due(text, read.dates, said) if kind == "deadline" else (None, "")

@@ -29,7 +29,8 @@ class Check:
     vital: bool = False  # Heedful cannot work at all without it
 
 
-def examine(open_home: Callable[[], Home]) -> list[Check]:
+def examine(open_home: Callable[[], Home], model: Check | None = None) -> list[Check]:
+    """On the store's thread, pass in `check_model`'s result: it needs that thread to be free."""
     checks = [_check("settings", _settings, vital=True), _check("store", lambda: _store(open_home()), vital=True)]
     if all(check.ok for check in checks):
         checks += [
@@ -41,7 +42,7 @@ def examine(open_home: Callable[[], Home]) -> list[Check]:
             _check("backups", _backups),
             _check("jobs", _jobs),
             _check("encoder", lambda: _encoder(open_home())),
-            _check("model", lambda: _model(open_home())),
+            model or asyncio.run(check_model(open_home())),
         ]
         connected = (agent for agent in NAMES if switches.is_connected(open_home().settings, agent))
         checks += [_check(agent, partial(_agent, open_home(), agent)) for agent in connected]
@@ -53,9 +54,13 @@ def _check(name: str, test: Callable[[], str], *, vital: bool = False) -> Check:
     try:
         return Check(name, True, test(), vital)
     except Exception as error:
-        if (cause := explain(error)) is None:
-            raise
-        return Check(name, False, cause, vital)
+        return _failed(name, error, vital=vital)
+
+
+def _failed(name: str, error: Exception, *, vital: bool = False) -> Check:
+    if (cause := explain(error)) is None:
+        raise error
+    return Check(name, False, cause, vital)
 
 
 def _settings() -> str:
@@ -128,10 +133,14 @@ def _encoder(home: Home) -> str:
     return f"{home.encoder.name}, with the reader and the pair judge"
 
 
-def _model(home: Home) -> str:
+async def check_model(home: Home) -> Check:
     home.models.forget()
-    facts = asyncio.run(home.models.ready())
-    return f"{facts.name}, {'in the cloud' if facts.remote else 'on this machine'}, with a window of {facts.window:,} tokens"
+    try:
+        facts = await home.models.ready()
+    except Exception as error:
+        return _failed("model", error)
+    where = "in the cloud" if facts.remote else "on this machine"
+    return Check("model", True, f"{facts.name}, {where}, with a window of {facts.window:,} tokens")
 
 
 def _keyring() -> str:

@@ -39,6 +39,7 @@ class Statement:
     leans_on: tuple[Place, ...] = ()
     old: Link | None = None  # the value that it amends
     details: tuple[tuple[str, str], ...] = ()  # each date or amount: its label and its words
+    likelier_kind: str = ""  # where it is a rule only by the benefit of the doubt
 
 
 @dataclass(frozen=True)
@@ -181,6 +182,7 @@ def _statement(act: Act, tags: Tags, dialogue: Sequence[Said], encoder: Encoder)
     composed, confidence = compose(act, tags.details, dialogue, encoder), act.chance(*STATEMENTS)
     personal = act.chance(*_PERSONAL_KINDS) > PERSONAL_FROM * confidence
     label = max((name for name in STATEMENTS if (name in _PERSONAL_KINDS) == personal), key=act.chance)
+    likelier = _PERSONAL_KINDS.get(label, label) if act.chance("rule") < confidence / 2 and label != "rule" else ""
     if act.chance("rule") > RULE_FROM * confidence:
         label, personal = "rule", False
     style = max(STYLES, key=act.styles.__getitem__)
@@ -199,6 +201,7 @@ def _statement(act: Act, tags: Tags, dialogue: Sequence[Said], encoder: Encoder)
         composed.leans_on,
         act.links.get("old"),
         tuple(_details(tags.details, len(dialogue) - 1, act.span, (*DATES, *AMOUNTS))),
+        likelier,
     )
 
 

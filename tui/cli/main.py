@@ -75,7 +75,9 @@ class LazyGroup(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, ["ask", *args] if _is_a_question(args) else args)
 
-    def resolve_command(self, ctx: click.Context, args: list[str]) -> tuple[str | None, click.Command | None, list[str]]:
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not ctx.resilient_parsing:
             near = get_close_matches(args[0].lower(), COMMANDS, cutoff=0.7)
             hint = f" Did you mean {' or '.join(near)}?" if near else ""

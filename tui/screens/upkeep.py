@@ -46,7 +46,7 @@ async def restore() -> None:
 
 async def show_doctor() -> None:
     home = current_home()
-    checks = await home.call(doctor.examine, lambda: home)
+    checks = await home.call(doctor.examine, lambda: home, await doctor.check_model(home))
     lines = (
         safe.plain("✓ " if check.ok else "! ", "$success" if check.ok else "$warning")
         + safe.plain(f"{check.name:<12}")

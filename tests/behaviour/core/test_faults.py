@@ -239,7 +239,9 @@ def test_the_models_match_the_migrated_schema(cli):
 
 
 @pytest.mark.parametrize(
-    "text", ["x" * 100_000, "password " * 10_000, "a. " * 30_000, "“" * 50_000, "remember that " * 5_000, "key=" * 25_000], ids=range(6)
+    "text",
+    ["x" * 100_000, "password " * 10_000, "a. " * 30_000, "“" * 50_000, "remember that " * 5_000, "key=" * 25_000],
+    ids=range(6),
 )
 def test_huge_and_odd_text_is_taken(cli, text):
     assert cli("chat", "show", cli.correct(text)["chat"])["chat"]["messages"][-1]["text"] == text

@@ -23,7 +23,12 @@ def project(cli, tmp_path):
 
 async def test_the_home_screen_counts_their_cards_and_review_groups_them_by_session(cli, project, tmp_path):
     append(tmp_path / "all/a.jsonl", claude(project, "1", "user", "fix the cart"), claude(project, "2", "user", PNPM))
-    append(tmp_path / "all/b.jsonl", codex_start(project, "c"), codex("3", "user", "fix the menu"), codex("4", "user", TABS))
+    append(
+        tmp_path / "all/b.jsonl",
+        codex_start(project, "c"),
+        codex("3", "user", "fix the menu"),
+        codex("4", "user", TABS),
+    )
     cli("import", tmp_path / "all")
     cli("world", "set", "General", "review-first", "on")
     for text in ("The launch is on 3 May", "Ines is our CFO", "We host the API on Hetzner"):

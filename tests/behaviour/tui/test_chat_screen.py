@@ -391,7 +391,9 @@ async def test_brackets_are_shown_as_typed_everywhere(cli, server, text):
     server.say(f"`{text}`\x1b[2J\x1b]0;title\x07")
     async with running(cli.home, Chat((world,)), size=(120, 30)) as ui:
         await ui.send(text)
-        assert ui.text.count(text[:20]) == 6 and "\x1b" not in ui.text  # title and World, each in the sidebar too; message; answer
+        assert (
+            ui.text.count(text[:20]) == 6 and "\x1b" not in ui.text
+        )  # title and World, each in the sidebar too; message; answer
         await ui.send(f"/remember {text}")
         await ui.see(f"Remembered: {text} · in {text}")
         for keys in (["f2"], ["ctrl+l"], ["f4"], ["ctrl+o", "enter", "d"]):

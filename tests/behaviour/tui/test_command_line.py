@@ -133,12 +133,14 @@ def test_installed_from_a_git_url_through_a_wheel_it_does_the_same_job(tmp_path)
         terminal.send("The launch is on 3 May")
         terminal.wait_for("Remembered:")
         terminal.press("ctrl+o")
-        terminal.wait_for("Recently learned 1")
+        terminal.wait_for("Recent 1")
 
 
 def test_a_python_with_no_onnxruntime_is_named_before_anything_is_installed(tmp_path):
     python = tmp_path / "python"  # it makes an environment whose pip finds nothing
-    python.write_text(f'#!/bin/sh\n[ "$1" = -m ] && mkdir -p "$3/bin" && ln -s {shutil.which("false")} "$3/bin/pip"\nexit 0\n')
+    python.write_text(
+        f'#!/bin/sh\n[ "$1" = -m ] && mkdir -p "$3/bin" && ln -s {shutil.which("false")} "$3/bin/pip"\nexit 0\n'
+    )
     python.chmod(0o755)
     make = ["make", "-s", "-C", ROOT, "run", f"PYTHON={python}", f"VENV={tmp_path / 'venv'}"]
     done = subprocess.run(make, capture_output=True, text=True)

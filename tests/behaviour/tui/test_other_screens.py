@@ -11,9 +11,7 @@ async def test_each_world_and_about_you_has_its_panes_with_counts(cli):
     cli.add(CFO, "--world", "Atlas")
     async with running(cli.home) as ui:
         await ui.press("ctrl+o")
-        await ui.see(
-            "General Atlas About you", "Memory 1 Recent 1 Review Aside Topics Library Context", LAUNCH
-        )
+        await ui.see("General Atlas About you", "Memory 1 Recent 1 Review Aside Topics Library Context", LAUNCH)
         await ui.press("right_square_bracket")
         await ui.see(CFO, "Recent Review")
         await ui.click("Review")

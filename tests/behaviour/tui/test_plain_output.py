@@ -114,6 +114,8 @@ def test_every_command_prints_for_people(cli, server, tmp_path, capsys, monkeypa
         status = run(heedful, words, cli.session)
         printed = "".join(capsys.readouterr())
         assert status == (" key " in line) and printed.strip() and wanted.strip() in printed, (line, printed)
-        number = next(iter(re.findall(r"(?m)(?:heedful decide|^ +) (\d+) ", printed)), None)  # a question's, or a lesson's
+        number = next(
+            iter(re.findall(r"(?m)(?:heedful decide|^ +) (\d+) ", printed)), None
+        )  # a question's, or a lesson's
         ran |= {words[0], " ".join(words[:2])}
     assert set(dict(commands())) - ran == set()

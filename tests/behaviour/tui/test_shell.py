@@ -11,7 +11,9 @@ LAUNCH = "The launch is on 3 May"
 MARKDOWN = "# Plan\n\nIt is **ready** now.\n\n```sh\nmake *all*\n\nmake test\n```\n\nDone."
 
 
-@pytest.mark.parametrize("words", [["what is new"], ["why?"], ["你好"], ["--", "-5 is how cold"], ["--system", "Be brief", "hi"]])
+@pytest.mark.parametrize(
+    "words", [["what is new"], ["why?"], ["你好"], ["--", "-5 is how cold"], ["--system", "Be brief", "hi"]]
+)
 def test_words_with_no_command_are_asked(cli, server, words):
     assert cli(*words)["answer"] == "Very well." and server.chats[0]["messages"][-1]["content"] == words[-1]
 

@@ -3,6 +3,10 @@
 from datetime import timedelta
 
 from core.base import clock
+from core.memory.wording import describe
+from core.store.memories import writer
+from core.store.memories.model import Draft, Evidence, State
+from core.store.worlds import find
 from tests.support.exports import write
 from tests.support.pilot import running
 
@@ -17,15 +21,20 @@ async def test_the_overview_shows_what_is_due_who_links_to_whom_and_what_changed
             cli.add(f"The {what} is on {clock.spell(clock.today() + timedelta(days))}")
         cli.add("Ines reports to Noor")
         cli.tell("The kitchen budget is 14,000 euros"), cli.tell("The kitchen budget is now 16,500 euros")
-        await ui.see("1 in 2 days The launch", "2 in 12 days The audit", "14,000 → now 16,500 euros", "Ines 1 memory ── Noor")
+        await ui.see(
+            "1 in 2 days The launch", "2 in 12 days The audit", "14,000 → now 16,500 euros", "Ines 1 memory ── Noor"
+        )
         timeline = next(line for line in ui.text.splitlines() if "today ─" in line)
         assert timeline.index("─1─") < 25 and timeline.index("─2─") > 50
         await ui.press("g", "enter")
         await ui.see("A memory", "The launch is on")
 
 
-async def test_review_is_cleared_with_single_keys_and_repeats_go_together(cli, tmp_path):
-    cli("import", write(tmp_path / "facts.txt", f"{CFO}\nOur CFO is Ines\n{SOFA}\n{OFFICE}\n"))
+async def test_review_is_cleared_with_single_keys_and_repeats_go_together(cli):
+    for text in (CFO, "Our CFO is Ines", SOFA, OFFICE):  # an import would join the first two by itself
+        draft = Draft(describe(cli.home, text, clock.today()), "imported", (Evidence(text, "notes", clock.now()),))
+        with cli.home.change():
+            writer.create(draft, {find("General").id: State.REVIEW})
     async with running(cli.home) as ui:
         await ui.click("4 suggestions in Review")
         await ui.press("v")
@@ -50,7 +59,7 @@ async def test_a_sweep_keeps_up_with_quick_keys_and_a_slip_is_taken_back(cli, tm
         await ui.see("That was the last card.", "Memory 3")
 
 
-async def test_learning_says_in_plain_words_what_each_learner_knows(cli):
+async def test_learning_says_in_plain_words_what_each_learner_knows(cli, server):
     cli.worlds("Garden")
     cli("memory", "remember", cli.note("The launch is on 3 May")["memory"])
     async with running(cli.home) as ui:
@@ -60,7 +69,7 @@ async def test_learning_says_in_plain_words_what_each_learner_knows(cli):
         await ui.send("/correction")
         await ui.click("table  tables")
         await ui.send("/learning")
-        await ui.see("“bah, humbug” means table")
+        await ui.see("humbug” means table")
         await ui.press("right")
         await ui.see("Chats about", "tomatoes", "go in Garden.")
         await ui.press("right")

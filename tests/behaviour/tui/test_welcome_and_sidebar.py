@@ -20,7 +20,10 @@ def listed(ui):
 async def test_the_first_run_explains_itself_and_its_example_is_remembered(cli, server):
     async with running(cli.home) as ui:
         await ui.see("Lasting facts", "Worlds keep projects apart", f"Try: “{LAUNCH}”")
-        for offer, dialog in (("Bring in ChatGPT or Claude", "Import into General"), ("Connect Claude", "not connected")):
+        for offer, dialog in (
+            ("Bring in ChatGPT or Claude", "Import into General"),
+            ("Connect Claude", "not connected"),
+        ):
             await ui.click(offer)
             await ui.see(dialog)
             await ui.press("escape")
@@ -35,8 +38,9 @@ async def test_the_first_run_explains_itself_and_its_example_is_remembered(cli, 
 
 async def test_the_sidebar_lists_chats_by_world_and_day_and_finds_pins_and_opens_them(cli, monkeypatch):
     cli.worlds("Atlas")
+    yesterday = clock.now() - timedelta(1)
     with monkeypatch.context() as patch:
-        patch.setattr(clock, "now", lambda earlier=clock.now() - timedelta(1): earlier)
+        patch.setattr(clock, "now", lambda: yesterday)
         cli.tell("Which parser?", "--world", "Atlas")
     cli.tell("Which logo?", "--world", "Atlas")
     cli.tell("Soup ideas?", "--world", "General")
@@ -71,8 +75,14 @@ async def test_a_click_in_the_sidebar_opens_a_chat_and_it_folds_on_a_narrow_term
     ("text", "title"),
     [
         ("Soup ideas?", "Soup ideas?"),
-        ("Hi, quick question: can you help me plan the kitchen renovation? It is small.", "Plan the kitchen renovation"),
-        ("hey so how do I write release notes for a mobile app that nobody reads", "How do I write release notes for a mobile app"),
+        (
+            "Hi, quick question: can you help me plan the kitchen renovation? It is small.",
+            "Plan the kitchen renovation",
+        ),
+        (
+            "hey so how do I write release notes for a mobile app that nobody reads",
+            "How do I write release notes for a mobile app",
+        ),
         ("The beta launch is on 4 January. What should be on the checklist?", "Beta launch is on 4 January"),
         ("Summarise these notes:\n- Noor runs the support rota\n- Refunds", "Noor runs the support rota"),
         ("?" * 70, "?" * 59 + "…"),

@@ -59,7 +59,9 @@ class _Words(Widget):
         is_notice = note.type is NoteType.NOTICE
         self._colour = colour
         self._text = safe.plain(self._phrase.text, safe.MUTED if colour == safe.MUTED and not is_notice else "")
-        self.listed = [safe.muted(f"{n}. ") + safe.line(each, limit=240) for n, each in enumerate(doer.listing(note), 1)]
+        self.listed = [
+            safe.muted(f"{n}. ") + safe.line(each, limit=240) for n, each in enumerate(doer.listing(note), 1)
+        ]
         self.is_one_line, self.in_full = not (self.listed or is_notice), False
 
     def brief(self, width: int) -> Content:
