@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 REMEMBER_FROM = 0.8
-ASK_FROM = 0.35
+ASK_FROM = 0.45
 
 
 class Action(StrEnum):

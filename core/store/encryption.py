@@ -1,4 +1,4 @@
-"""Turns encryption of a home on and off. Each file changes in one step, the store last, so a kill loses nothing."""
+"""Turns encryption of a home on and off. Each file changes in one step, so a kill loses nothing."""
 
 import json
 import os
@@ -85,7 +85,8 @@ def _convert_all(home: Path, old: str, new: str) -> tuple[Path, ...]:
                 "Another Heedful has the store open: the app, or an MCP server. Close it, and try again."
             ) from None
         remove_partial_files(home / backups.FOLDER)
-        left = [path for path in sorted((home / backups.FOLDER).glob("*")) if not _convert_backup(path, old, new)]
+        # The store is encrypted last and decrypted first, so no backup is plain while encryption shows as on.
+        left = _convert_backups(home, old, new) if new else ()
         with replacing(home / FILE_NAME) as partial:
             connections.copy_with_key(store, partial, new)
             with closing(connections.connect(partial, new)) as copy:
@@ -93,7 +94,11 @@ def _convert_all(home: Path, old: str, new: str) -> tuple[Path, ...]:
             flush(partial)
             if os.name == "nt":  # which cannot replace an open file
                 store.close()
-    return tuple(left)
+    return left if new else _convert_backups(home, old, new)
+
+
+def _convert_backups(home: Path, old: str, new: str) -> tuple[Path, ...]:
+    return tuple(path for path in sorted((home / backups.FOLDER).glob("*")) if not _convert_backup(path, old, new))
 
 
 def _convert_backup(path: Path, old: str, new: str) -> bool:

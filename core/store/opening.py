@@ -5,7 +5,7 @@ from typing import Any
 
 from peewee import SqliteDatabase
 
-from core.base.files import exclusive
+from core.base.files import exclusive, remove_partial_files
 from core.base.text import fold
 from core.store import backups, connections
 from core.store.database import FILE_NAME, MIGRATIONS, applied_migrations, close_store, pending_migrations
@@ -36,7 +36,9 @@ def open_store(folder: Path) -> None:
     db.initialize(_Database(path, connections.key_for(folder, path)))
     db.register_function(fold, "fold", 1)  # SQLite's own `lower` knows only ASCII
     if (folder / connections.KEY_FILE).exists():
-        db.execute_sql("PRAGMA journal_mode = wal")  # turning encryption on or off may have been killed outside it
+        # A kill while turning encryption on or off can leave the store outside WAL mode, and a plain part of a copy.
+        db.execute_sql("PRAGMA journal_mode = wal")
+        remove_partial_files(folder)
     if pending_migrations(db):
         with exclusive(folder / ".migration.lock"):
             _migrate(folder)

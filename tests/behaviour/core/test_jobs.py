@@ -263,7 +263,6 @@ def test_words_that_were_forgotten_or_edited_away_reach_no_page_or_review(cli, h
     assert "90k" not in str(cli("topic", "show", "Ines")) + str(cli("deep-review"))
 
 
-@pytest.mark.xfail(reason="the reader misses these wordings")
 @pytest.mark.parametrize("text", ["That worked, thanks", "No, releases must be cut from the zebra branch instead"])
 def test_other_wordings_teach_an_advisor_too(cli, text):
     cli("advisor", "add", "Ada")

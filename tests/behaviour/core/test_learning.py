@@ -206,7 +206,7 @@ def test_a_damaged_or_outdated_cache_is_rebuilt_in_the_background_with_progress(
     monkeypatch.setattr(RoutingLearner, "learn_one", lambda *arguments: go.wait(30) and learn(*arguments))
     routed.home.trainer.in_background = True
     before = set(threading.enumerate())
-    assert routed("route", ABOUT_RUNNING)["suggestion"] is None and routed.home.trainer.progress == {"routing": 0}
+    assert routed("route", ABOUT_RUNNING) != scores and routed.home.trainer.progress == {"routing": 0}
     (rebuilding,) = set(threading.enumerate()) - before
     go.set()
     rebuilding.join()

@@ -25,9 +25,7 @@ def count(turn):
         ("wall of text", ["shorter"]),
         ("shortr pls", ["shorter"]),
         ("no table this time", ["prose"]),
-        pytest.param(
-            "less formal please", ["casual"], marks=pytest.mark.xfail(reason="the reader takes it for formal")
-        ),
+        ("less formal please", ["casual"]),
         ("use metric units", ["other"]),
         ("Drop the users table", []),
         ("Which is the shorter route?", []),
@@ -77,7 +75,6 @@ def test_corrections_further_apart_in_other_worlds_or_of_one_answer_do_not_add_u
     assert cli.texts() == []
 
 
-@pytest.mark.xfail(reason="the reader is unsure of the type of one of these requests")
 def test_when_all_three_concerned_one_type_of_request_it_says_so(cli):
     for question in (
         "Compare Postgres and MySQL",

@@ -11,6 +11,7 @@ import pytest
 
 from core.store.chats import chats
 from core.store.chats.conversation import Conversation
+from core.tools import toolbox
 from tests.support.cli import PROGRAM, run_program
 from tests.support.real import real_model
 from tests.support.terminal import Terminal
@@ -56,7 +57,7 @@ def test_remember_undo_ask_and_recall_in_a_new_chat(model):
         terminal.send("The Halcyon audit is on 17 March")
         terminal.wait_for("Remembered: The Halcyon audit is on 17 March")
         terminal.send("I'm allergic to peanuts")
-        terminal.wait_for("It is about you.")
+        terminal.wait_for("About you?")
         terminal.press("ctrl+r")
         terminal.wait_for("in About you")
         for question in ("When is the Halcyon audit?", "What is our supplier called?"):
@@ -95,9 +96,10 @@ def test_the_private_ollama_is_shared_and_stops_with_its_last_user_even_after_a_
     eventually(lambda: not servers())
 
 
-def test_the_compatible_provider_works_against_a_real_server_and_estimates_err_high(cli, model):
+def test_the_compatible_provider_works_against_a_real_server_and_estimates_err_high(cli, model, monkeypatch):
     text = "On 2027-04-14, Zabaleta paid €1,204.50 (invoice #88-B) for the_new_parser(). Isn't that naïve? 我的经理"
     cli("ask", text)
+    monkeypatch.setattr(toolbox, "_useful", lambda _: [])  # the server would refuse them, and so not count them
     cli("provider", "add", "own", f"http://{os.environ['OLLAMA_HOST']}/v1")
     assert f"{model}:latest@own" in [listed["name"] for listed in cli("model", "list", "--provider", "own")["models"]]
     turn = cli("ask", "--model", f"{model}@own", text)
