@@ -42,7 +42,9 @@ def withdraw(filing: Filing, scene: Scene, statement: Statement, found: Outcome)
     """Takes back what it names, or else all that the message before it left."""
     quote, named = statement.span.of(scene.own_words), _pointed_at(filing, scene, statement)
     terms = set(keywords.terms(quote))
-    named = named or [card for card in filing.changeable(found.replaces) if terms & set(keywords.terms(card.text))]
+    just_said = [card for message in scene.earlier for card in filing.left_by(message)]
+    for rivals in (found.replaces, just_said):
+        named = named or [card for card in filing.changeable(rivals) if terms & set(keywords.terms(card.text))][:1]
     for message in [] if named else scene.earlier[:1]:
         named = list(filing.changeable(filing.left_by(message)))
         for question in filing.asked_by(message) if statement.ends >= SURE_FROM else ():

@@ -15,6 +15,7 @@ from core.store.memories.model import Card, Moment, State
 from core.store.memories.reader import Reader
 
 RELATED_FROM, OUTDATES_FROM, SURE_FROM = 0.5, 0.75, 0.9
+_REPEATS_FROM = 1.1  # a false repeat loses a fact unseen, so the less sure the judge, the nearer the two must be
 _RIVALS = 4
 _NEAR_FROM, _NEAR_THE_BEST = 0.15, 0.3
 _MAX_WORDS = 60  # a long memory holds more than one statement can replace
@@ -50,7 +51,8 @@ def compare(home: Home, memory: str, statement: str) -> tuple[Relation, float]:
     if min(len(old), len(new)) == 1 and old.isdisjoint(new):  # the judge takes any two bare words for related
         return Relation.BOTH, 0
     is_judged = max(keywords.length(memory), keywords.length(statement)) <= _MAX_WORDS
-    chances = home.local.judge(unanchored(memory), unanchored(statement)) if is_judged else None
+    texts = unanchored(memory), unanchored(statement)
+    chances = home.local.judge(*texts) if is_judged else None
     if not (is_english := home.encoder.is_english(memory, statement)):
         memory, statement = with_english_names(memory), with_english_names(statement)
     if not is_judged and values.difference(memory, statement) == "changed" and _are_alike(memory, statement):
@@ -59,8 +61,10 @@ def compare(home: Home, memory: str, statement: str) -> tuple[Relation, float]:
         return Relation.BOTH, 0
     outdates = chances["replace"] + chances["ends"]
     if chances["same"] > outdates:
-        difference = values.difference(memory, statement)
-        return (Relation.SAME, chances["same"]) if difference == "none" else (Relation.REPLACES, RELATED_FROM)
+        if values.difference(memory, statement) != "none":
+            return Relation.REPLACES, RELATED_FROM
+        nearness = float(home.encoder.vector(texts[0]) @ home.encoder.vector(texts[1]))
+        return (Relation.SAME, chances["same"]) if chances["same"] + nearness >= _REPEATS_FROM else (Relation.BOTH, 0)
     if outdates < (OUTDATES_FROM if is_english else RELATED_FROM):  # the reader is less decided than the judge
         return Relation.BOTH, 0
     relation = Relation.ENDS if chances["ends"] > chances["replace"] else Relation.REPLACES

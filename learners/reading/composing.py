@@ -73,7 +73,7 @@ def compose(act: Act, details: Sequence[Detail], dialogue: Sequence[Said], encod
         clear=not is_a_guess and all(detail.chance >= _VERY_SURE for detail in own if detail.label in AMOUNTS),
         whole=not (dangles and (is_bare or not title))
         and (bool(title) or not is_one_word)
-        and not _is_cut_short(words),
+        and not _is_cut_short(words, message[span.end :], is_choice=is_choice),
     )
 
 
@@ -92,8 +92,9 @@ def _unmarked_pronoun(act: Act, span: Span, dialogue: Sequence[Said]) -> Detail 
     return Detail("it", Place(len(dialogue) - 1, Span(*match.span()), match[0]), 1) if match and is_linked else None
 
 
-def _is_cut_short(words: str) -> bool:
-    return words.rpartition(" ")[2] in LEADING_ON
+def _is_cut_short(words: str, rest: str, *, is_choice: bool) -> bool:
+    """ "B it is" ends where its message does, and its option says the rest."""
+    return words.rpartition(" ")[2] in LEADING_ON and not (is_choice and not rest[:2].strip().isalnum())
 
 
 def _unmarked_choice(act: Act, dialogue: Sequence[Said], offered: Sequence[options.Option]) -> Detail | None:

@@ -17,7 +17,7 @@ ORDER_FROM = 0.5  # a command or a switch
 # Saving a rule or a personal fact unasked is the worse mistake, so both are given the benefit of the doubt.
 RULE_FROM, PERSONAL_FROM = 0.25, 0.3
 _PERSONAL_KINDS = {"me": "fact", "taste": "preference"}
-_A_PIECE_FROM = 0.25
+_A_PIECE_FROM, _STRAY_BELOW = 0.25, 0.8
 _PART_PIECES = 110
 
 
@@ -90,7 +90,7 @@ def understand(model: Model, encoder: Encoder, dialogue: Sequence[Said], most_pa
         tags, known = tag(model, seen), len(found.statements)
         for act in tags.acts:
             _take(found, act, tags, seen, encoder)
-        found.statements[known:] = _rejoined(found.statements[known:], message)
+        found.statements[known:] = _rejoined(_without_echoes(found.statements[known:], message), message)
         found.statements[known:] = [
             replace(each, leans_on=tuple(replace(place, source=sources[place.source]) for place in each.leans_on))
             for each in found.statements[known:]
@@ -128,6 +128,20 @@ def _take(found: Understanding, act: Act, tags: Tags, dialogue: Sequence[Said], 
     is_new = not any(act.span.overlap(other.span) for other in found.statements)
     if is_new and act.chance(*STATEMENTS, *ENDINGS, "amend") >= 0.1 and not _is_a_question(act.span, dialogue[-1].text):
         found.statements.append(_statement(act, tags, dialogue, encoder))
+
+
+def _without_echoes(statements: list[Statement], message: str) -> list[Statement]:
+    """A question is answered once. A stray word that leans on it too is the edge of the real answer: "Yes, shellfish"."""
+    return [
+        each
+        for each in statements
+        if not any(
+            len(each.span.of(message).split()) == 1
+            and each.confidence < min(other.confidence, _STRAY_BELOW)
+            and set(each.leans_on) & set(other.leans_on)
+            for other in statements
+        )
+    ]
 
 
 def _rejoined(statements: list[Statement], message: str) -> list[Statement]:
