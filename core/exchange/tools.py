@@ -13,7 +13,7 @@ from core.capture.suggesting import suggest
 from core.exchange import json_forms
 from core.home import Home
 from core.library import searching
-from core.recall.search import search
+from core.memory.ranking import best_matches
 from core.store import worlds
 from core.store.chats import passages
 from core.store.memories import cards, reader
@@ -76,7 +76,7 @@ def memory_index(home: Home, world: str | None) -> Json:
 
 
 def search_memory(home: Home, query: str, world: str | None, limit: int) -> Json:
-    hits = search(home.index, _reader(home, [_scope(home, world).id]), query, max(0, min(limit, 100)))
+    hits = best_matches(home, _reader(home, [_scope(home, world).id]), query, max(0, min(limit, 100)))
     return {"memories": [_shape(card) for card in cards.many(hit.id for hit in hits)]}
 
 

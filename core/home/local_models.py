@@ -11,11 +11,12 @@ from core.recall.index import VectorIndex
 from core.store.shelves import Shelf
 from learners.encoders import encoder
 from learners.reading import runtime
-from learners.reading.bases import JUDGE, SENTENCES, TAGGER, Base
+from learners.reading.bases import JUDGE, RANKER, SENTENCES, TAGGER, Base
 from learners.reading.judge import judge, judge_in_any_language
 from learners.reading.multilingual import Multilingual
 from learners.reading.names import is_name
 from learners.reading.pieces import Splitter
+from learners.reading.ranker import relevance
 from learners.reading.understanding import Understanding, understand
 from learners.reading.window import Said
 
@@ -100,6 +101,10 @@ class LocalModels:
         is_english = self.index.encoder.is_english(memory, statement)
         model = self.model(JUDGE if is_english else TAGGER)
         return (judge if is_english else judge_in_any_language)(model, memory, statement) if model else None
+
+    def relevance(self, question: str, texts: Sequence[str]) -> list[float] | None:
+        model, english = self.model(RANKER), self._english()
+        return relevance(model, english, question, texts) if model and english else None
 
 
 MEANWHILE = "Until then it remembers only on request, and finds by words alone; your messages are read later."

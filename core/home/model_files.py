@@ -10,10 +10,15 @@ from core.base.files import exclusive
 from core.base.progress import Progress
 from learners.encoders import encoder
 from learners.reading.assembling import assemble
-from learners.reading.bases import JUDGE, SENTENCES, TAGGER, Base
+from learners.reading.bases import JUDGE, RANKER, SENTENCES, TAGGER, Base
 
-BASES = (TAGGER, SENTENCES, JUDGE)
-_PURPOSES = {TAGGER: "reads your messages", SENTENCES: "finds memories in any language", JUDGE: "compares memories"}
+BASES = (TAGGER, SENTENCES, RANKER, JUDGE)  # reading starts with the last, so it never starts with one missing
+_PURPOSES = {
+    TAGGER: "reads your messages",
+    SENTENCES: "finds memories in any language",
+    RANKER: "ranks what is found",
+    JUDGE: "compares memories",
+}
 
 
 def stamp(base: Base | None = None) -> tuple[int, ...] | None:

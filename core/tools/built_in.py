@@ -7,7 +7,7 @@ from typing import Any
 from core.base import clock
 from core.home import Home
 from core.library import searching
-from core.recall.search import search
+from core.memory.ranking import best_matches
 from core.store import library
 from core.store.chats.passages import earlier_passages
 from core.store.library import Passage
@@ -54,7 +54,7 @@ def _of_passages(found: list[Passage]) -> Output:
 
 
 def _search_memory(home: Home, readable: Reader, query: str) -> Output:
-    return _of_memories(cards.many(hit.id for hit in search(home.index, readable, query, 2 * _FOUND)))
+    return _of_memories(cards.many(hit.id for hit in best_matches(home, readable, query, 2 * _FOUND)))
 
 
 def _read_memory(_: Home, readable: Reader, id: int) -> Output:

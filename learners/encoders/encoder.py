@@ -111,6 +111,9 @@ class MiniLM(Encoder):
         ]
         return float(np.log(12.0 * np.array(ranks)).sum())
 
+    def pieces_of(self, text: str) -> list[int]:
+        return [id for word in split_words(text) for id in self._pieces(word)]
+
     def _pieces(self, word: str) -> list[int]:
         word = word[:64].replace("’", "'").encode(errors="replace").decode()
         return self._tokenizer.encode(word, add_special_tokens=False).ids or [_UNKNOWN]

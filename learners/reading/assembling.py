@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from learners.encoders.onnx import open_session
-from learners.reading.bases import PIECES_FILE, Base
+from learners.reading.bases import TOKENISER_FILE, Base
 from learners.reading.pieces import write_pieces
 from learners.reading.runtime import mapped_weights
 
@@ -19,7 +19,7 @@ BASE_PREFIX = "base."
 
 
 def assemble(base: Base, folder: Path) -> None:
-    if PIECES_FILE not in base.checksums:
+    if TOKENISER_FILE in base.checksums:
         write_pieces(folder)
     for earlier in folder.glob(f"{base.name}-*.onnx"):
         earlier.unlink()

@@ -28,7 +28,7 @@ class Base:
 
 
 WEIGHTS_FILE = "model.safetensors"
-PIECES_FILE = "sentencepiece.bpe.model"
+PIECES_FILE, TOKENISER_FILE = "sentencepiece.bpe.model", "tokenizer.json"
 
 TAGGER = Base(
     "tagger",
@@ -52,7 +52,7 @@ JUDGE = Base(
     "cross-encoder/nli-deberta-v3-xsmall",
     "a150876415327c80daeff35ca6f68f5ed8cf5c24",
     {
-        "tokenizer.json": "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
+        TOKENISER_FILE: "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
         WEIGHTS_FILE: "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
     },
     292,
@@ -60,4 +60,16 @@ JUDGE = Base(
     first_piece=0,
     start=1,
     separator=2,
+)
+RANKER = Base(
+    "ranker",
+    "ranker",
+    "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    {WEIGHTS_FILE: "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae"},  # the encoder has its tokeniser
+    91,
+    "bert.embeddings.word_embeddings.weight",
+    first_piece=0,
+    start=101,
+    separator=102,
 )

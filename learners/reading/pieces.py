@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import sentencepiece
 
-from learners.reading.bases import PIECES_FILE, Base
+from learners.reading.bases import PIECES_FILE, TOKENISER_FILE, Base
 
 _UNKNOWN = 3  # in both word tables
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -61,7 +61,7 @@ def write_pieces(folder: Path) -> None:
     """Makes a SentencePiece model of `tokenizer.json`, which as it is takes five times the memory."""
     from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
-    source = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8"))["model"]
+    source = json.loads((folder / TOKENISER_FILE).read_text(encoding="utf-8"))["model"]
     model = ModelProto()
     model.normalizer_spec.name = "identity"
     for number, (piece, score) in enumerate(source["vocab"]):

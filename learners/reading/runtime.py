@@ -1,7 +1,7 @@
 """Runs an assembled model. Word vectors are looked up in the downloaded file, which is mapped and never loaded."""
 
 import json
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -30,10 +30,14 @@ class Model:
     """One text a run: an int8 model's output would otherwise vary with the rest of its batch."""
 
     def __init__(self, base: Base, folder: Path) -> None:
-        self.splitter = Splitter(base, folder)
+        self._base, self._folder = base, folder
         self._words = mapped_weights(folder)[base.word_table]
         self._session = open_session(str(base.assembled(folder)))
         self._outputs = [output.name for output in self._session.get_outputs()]
+
+    @cached_property
+    def splitter(self) -> Splitter:
+        return Splitter(self._base, self._folder)
 
     def run(self, ids: list[int], **inputs: Any) -> dict[str, Floats]:
         feed = {"words": np.array(self._words[ids])[None]} | {name: np.array([row]) for name, row in inputs.items()}

@@ -8,11 +8,11 @@ from huggingface_hub import hf_hub_download
 
 from learners.encoders import encoder
 from learners.reading.assembling import assemble
-from learners.reading.bases import JUDGE, PIECES_FILE, SENTENCES, TAGGER, Base
+from learners.reading.bases import JUDGE, RANKER, SENTENCES, TAGGER, TOKENISER_FILE, Base
 from learners.reading.pieces import write_pieces
 from learners.training import agreement, loop, rounds, secrets
 from learners.training.aligning import aligned
-from learners.training.networks import Judge, Tagger
+from learners.training.networks import Judge, Ranker, Tagger
 from learners.training.shipping import ship
 
 
@@ -21,14 +21,14 @@ def _download(base: Base, folder: Path) -> None:
     for name in ("config.json", *base.checksums):
         if not (folder / name).exists():
             shutil.copyfile(hf_hub_download(base.repository, name, revision=base.revision), folder / name)
-    if PIECES_FILE not in base.checksums:
+    if TOKENISER_FILE in base.checksums:
         write_pieces(folder)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for the base models and the checkpoints")
-    models = ["tagger", "judge", "sentences", "secrets"]
+    models = ["tagger", "judge", "sentences", "ranker", "secrets"]
     parser.add_argument("--only", nargs="+", choices=models, default=models)
     parser.add_argument("--round", choices=rounds.ROUNDS, help="train only this round, from the shipped weights")
     arguments = parser.parse_args()
@@ -40,6 +40,9 @@ def main() -> None:
         _download(SENTENCES, folder := arguments.folder / SENTENCES.folder)
         files = [hf_hub_download(encoder.REPOSITORY, name, revision=encoder.REVISION) for name in encoder.FILES]
         ship(aligned(folder, encoder.load(Path(files[-1]).parent)), SENTENCES, folder)
+    if "ranker" in arguments.only:
+        _download(RANKER, folder := arguments.folder / RANKER.folder)
+        ship(Ranker(folder), RANKER, folder)
     for base in (base for base in (TAGGER, JUDGE) if base.name in arguments.only):
         _download(base, folder := arguments.folder / base.name)
         names = [name for name, plan in rounds.ROUNDS.items() if plan.base is base]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import torch
 from torch import Tensor, nn
-from transformers import BertModel, DebertaV2ForSequenceClassification
+from transformers import BertForSequenceClassification, BertModel, DebertaV2ForSequenceClassification
 
 from learners.reading.labels import ACTS, DETAILS, LINKS, RELATIONS, REQUESTS
 from learners.reading.window import PARTS
@@ -107,6 +107,22 @@ class Judge(nn.Module):
         for layer in encoder.layer:
             states = layer(states, mask, relative_pos=apart, rel_embeddings=positions)[0]
         logits: Tensor = self.head(self.base.pooler(states))
+        return logits
+
+
+class Ranker(nn.Module):
+    """As published. Only its graph is shipped."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.base = BertForSequenceClassification.from_pretrained(folder, attn_implementation="eager")
+        _freeze(self.base)
+
+    def forward(self, words: Tensor, parts: Tensor) -> Tensor:
+        bert = self.base.bert
+        places = bert.embeddings.position_embeddings(torch.arange(words.shape[1]))
+        states = bert.embeddings.LayerNorm(words + places + bert.embeddings.token_type_embeddings(parts))
+        logits: Tensor = self.base.classifier(bert.pooler(bert.encoder(states)[0]))
         return logits
 
 

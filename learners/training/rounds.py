@@ -98,6 +98,24 @@ ROUNDS = {
             "capture": 0.25,
         },
     ),
+    "tagger-11": Round(
+        bases.TAGGER,
+        (7e-5, 0),
+        {name: share * 0.45 for name, share in _LATE_SHARES.items()}
+        | {f"conversations/{theme}": 2 for theme in ("replies", "asides", "seconds", "haste")}
+        | {f"conversations/{theme}": 0.6 for theme in ("terse", "followups", "taken", "passing", "mends")}
+        | {
+            "conversations": 0.34,
+            "conversations/states": 3,
+            "pairs/languages": 1.1,
+            "standing": 1,
+            "corrections": 0.2,
+            "corrections/boundary": 0.5,
+            "capture": 0.35,
+            "requests": 0.6,
+            "requests/outcomes": 0.8,
+        },
+    ),
 }
 
 

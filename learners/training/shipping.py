@@ -13,12 +13,14 @@ from learners.reading.assembling import BASE_PREFIX, joined
 from learners.reading.bases import Base
 from learners.reading.runtime import mapped_weights
 from learners.training.loop import trained_weights
-from learners.training.networks import TAGGER_OUTPUTS, Judge, Sentences, Tagger
+from learners.training.networks import TAGGER_OUTPUTS, Judge, Ranker, Sentences, Tagger
 
+Network = Tagger | Judge | Sentences | Ranker
+_OUTPUTS = {Tagger: list(TAGGER_OUTPUTS), Judge: ["relations"], Sentences: ["vector"], Ranker: ["relevance"]}
 _LEVELS = 15  # on each side of zero. The changes are small beside the weights, and so few levels compress well.
 
 
-def ship(model: Tagger | Judge | Sentences, base: Base, folder: Path) -> None:
+def ship(model: Network, base: Base, folder: Path) -> None:
     base.trained("").parent.mkdir(exist_ok=True)
     graph, pretrained = _graph(model), mapped_weights(folder)
     changes: dict[str, Any] = {}
@@ -40,18 +42,17 @@ def as_shipped(model: Tagger | Judge, base: Base, folder: Path) -> dict[str, tor
     return {name: torch.tensor(onnx.numpy_helper.to_array(held[name])) for name in trained_weights(model)}
 
 
-def _graph(model: Tagger | Judge | Sentences) -> bytes:
+def _graph(model: Network) -> bytes:
     inputs = {"words": torch.randn(1, 9, model.base.config.hidden_size)}
     inputs |= {name: torch.arange(9)[None] for name in ("parts", "places")} if isinstance(model, Tagger) else {}
+    inputs |= {"parts": torch.ones(1, 9).long()} if isinstance(model, Ranker) else {}
     written: Any = io.BytesIO()
     torch.onnx.export(
         model.eval(),
         tuple(inputs.values()),
         written,
         input_names=list(inputs),
-        output_names=list(TAGGER_OUTPUTS)
-        if isinstance(model, Tagger)
-        else ["relations" if isinstance(model, Judge) else "vector"],
+        output_names=_OUTPUTS[type(model)],
         dynamic_axes={name: {1: "tokens"} for name in inputs},
         do_constant_folding=False,  # it would mix pretrained weights into constants with no name
         opset_version=20,

@@ -11,6 +11,7 @@ from statistics import mean
 
 from core.base.text import fold
 from core.manage import actions
+from core.memory.ranking import best_matches
 from core.recall.search import search
 from core.store.memories.reader import Reader
 from tests.bench.common import fresh_home, show
@@ -28,7 +29,8 @@ def measure(path):
             for question in row["questions"]:
                 gold = {ids.get(fold(row["memories"][index]), -index) for index in question["gold"]}
                 for mode, how in MODES.items():
-                    hits = search(cli.home.index, Reader((scope,)), question["text"], 10, **how)
+                    asked = Reader((scope,)), question["text"], 10
+                    hits = search(cli.home.index, *asked, **how) if how else best_matches(cli.home, *asked)
                     found[mode].append(len(gold & {hit.id for hit in hits}) / len(gold))
                     sent += [len(gold & {hit.id for hit in hits if hit.relevant}) / len(gold)] * (not how)
             noise += [

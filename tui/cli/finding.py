@@ -6,7 +6,7 @@ from core.base.text import one_line
 from core.exchange import json_forms
 from core.learning import routing
 from core.manage import finding
-from core.recall.search import search as search_memory
+from core.memory.ranking import best_matches
 from core.store import worlds
 from core.store.memories import cards
 from core.store.memories.reader import reader_for
@@ -27,9 +27,7 @@ def recall(
 
     home = session.home
     ids = [worlds.find(name).id for name in world_names] or [worlds.GENERAL]
-    hits = search_memory(
-        home.index, reader_for(home.settings, ids, personal=not no_personal), session.text(*text), limit
-    )
+    hits = best_matches(home, reader_for(home.settings, ids, personal=not no_personal), session.text(*text), limit)
     found, scores = cards.many(hit.id for hit in hits), {hit.id: round(hit.score, 4) for hit in hits}
     session.note_missing_models()
     data = {"memories": [json_forms.memory(card) | {"score": scores[card.id]} for card in found]}

@@ -1,5 +1,6 @@
 """Backing up, restoring, encrypting and the doctor, from the app."""
 
+import textwrap
 from datetime import datetime
 
 from core.base import clock
@@ -50,7 +51,7 @@ async def show_doctor() -> None:
     lines = (
         safe.plain("✓ " if check.ok else "! ", "$success" if check.ok else "$warning")
         + safe.plain(f"{check.name:<12}")
-        + safe.plain(check.detail, safe.MUTED if check.ok else "")
+        + safe.plain(("\n" + " " * 14).join(textwrap.wrap(check.detail, 50)), safe.MUTED if check.ok else "")
         for check in checks
     )
     await Reading("Doctor", safe.joined("\n", *lines)).ask()

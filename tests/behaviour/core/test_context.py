@@ -281,3 +281,9 @@ def test_an_earlier_try_at_the_question_and_its_guessed_answer_are_not_offered(c
     server.say("I believe Smith does the payroll.")
     asked = [cli("ask", "who does our payroll?")["message"] for _ in range(2)][-1]
     assert [note.data["messages"] for note in notes.of_messages([asked])[asked]] == [[said]]
+
+
+def test_what_answers_comes_before_what_only_shares_the_words(cli):
+    cli.add("The van costs are tracked by Noor")
+    cli.add("We paid 14,000 euros for the van")
+    assert "14,000" in cli("recall", "how much did the van cost?")["memories"][0]["text"]

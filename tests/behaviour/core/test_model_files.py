@@ -7,13 +7,13 @@ import pytest
 
 from core.base import paths
 from learners.encoders import encoder
-from learners.reading.bases import JUDGE, TAGGER
+from learners.reading.bases import JUDGE, RANKER, TAGGER
 
 
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
-    """Returns a folder that holds the three repositories."""
-    for name, wanted in (("encoder", encoder), (TAGGER.name, TAGGER), (JUDGE.name, JUDGE)):
+    """Returns a folder that holds the four repositories."""
+    for name, wanted in (("encoder", encoder), (TAGGER.name, TAGGER), (JUDGE.name, JUDGE), (RANKER.name, RANKER)):
         repository, files = (
             (encoder.REPOSITORY, encoder.FILES) if wanted is encoder else (wanted.repository, wanted.checksums)
         )
