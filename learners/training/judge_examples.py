@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
+from learners.reading.labels import STATEMENTS
 from learners.training import corpus
 
 
@@ -33,7 +34,7 @@ def varied(seed: int, theme: str = "") -> list[Pair]:
         if rng.random() < 0.15:
             new = new.lower()
         pairs[number] = Pair(relations, old, new[0].upper() + new[1:] if rng.random() < 0.7 else new)
-    return pairs + _strangers(pairs, rng)
+    return pairs + _strangers(pairs, rng) + _passers_by(pairs, rng, abroad=theme == "languages")
 
 
 def _strangers(pairs: list[Pair], rng: random.Random) -> list[Pair]:
@@ -48,6 +49,30 @@ def _strangers(pairs: list[Pair], rng: random.Random) -> list[Pair]:
         memory = rng.choice([old for word in sorted(words) for old in holding[word]] or [rng.choice(pairs).memory])
         if len(words & _words(memory)) <= 1 and len(words) > 2 < len(_words(memory)) and memory != pair.memory:
             found.append(Pair(("both",), memory, pair.statement))
+    return found
+
+
+def _passers_by(pairs: list[Pair], rng: random.Random, *, abroad: bool) -> list[Pair]:
+    """Most of what the judge is shown is only the nearest of many unrelated memories: another person, another figure."""
+    themes = ("abroad", "languages", "threads") if abroad else ("",)
+    said = [
+        (act.labels[0], message.text[act.start : act.end])
+        for theme in themes
+        for chat in corpus.chats(held_out=False, theme=theme)
+        for message in chat
+        for act in message.acts
+        if act.labels[0] in (*STATEMENTS, "cancelled", "done") and not act.links and (abroad or message.text.isascii())
+    ]
+    said += [("fact", rng.choice(pair[1:])) for pair in rng.sample(pairs, min(len(pairs), len(said) // 2))]
+    alike = defaultdict(list)
+    for label, text in said:
+        alike[label, any(map(str.isdigit, text))].append(text)
+    found = []
+    for label, text in rng.choices(said, k=len(pairs) * 2 // 3):
+        is_alike = label in STATEMENTS and rng.random() < 0.6
+        memory = rng.choice(alike[label, any(map(str.isdigit, text))]) if is_alike else rng.choice(said)[1]
+        if not _words(memory) & _words(text):
+            found.append(Pair(("both",), memory[0].upper() + memory[1:], text))
     return found
 
 

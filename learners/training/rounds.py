@@ -1,5 +1,6 @@
 """The rounds of training. Each starts from the weights of the round before it of the same model."""
 
+import random
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -98,6 +99,7 @@ ROUNDS = {
             "capture": 0.25,
         },
     ),
+    "judge-3": Round(bases.JUDGE, (5e-5, 0), {"pairs": 0.6}),
     "tagger-11": Round(
         bases.TAGGER,
         (7e-5, 0),
@@ -107,7 +109,7 @@ ROUNDS = {
         | {
             "conversations": 0.34,
             "conversations/states": 3,
-            "pairs/languages": 1.1,
+            "pairs/languages": 1.2,
             "standing": 1,
             "corrections": 0.2,
             "corrections/boundary": 0.5,
@@ -135,6 +137,7 @@ def train(name: str, folder: Path, *, from_shipped: bool = False) -> None:
         loop.load(model, checkpoint_of(before[-1], folder))
     if isinstance(model, Judge):
         pairs = [(splitter.pair(old, new), relations) for relations, old, new in judge_examples.varied(seed)]
+        pairs = random.Random(seed).sample(pairs, round(len(pairs) * plan.shares.get("pairs", 1)))
         loop.fit(
             model,
             judge_loss,
