@@ -128,7 +128,7 @@ class HeedfulApp(App[None]):
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for command in commands.available(self.chat_screen):
             if command.action:
-                yield SystemCommand(command.title, f"/{command.name}", partial(self.perform, command))
+                yield SystemCommand(f"{command.title}  /{command.name}", "", partial(self.perform, command))
 
     def perform(self, command: commands.Command, argument: str = "") -> None:
         self.back_to_chat()

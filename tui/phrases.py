@@ -164,8 +164,8 @@ def describe(note: Note, *, turns_on_about_you: bool = False) -> Phrase:
                     "Remember?",
                     text,
                     _why(note, turns_on_about_you),
-                    "turns it on" if turns_on_about_you else "",
-                    "Replace?" if note.linked else _ASKING.get(note.reason, ""),
+                    "turns About you on" if turns_on_about_you else "",
+                    "Replace?" if note.linked else "" if turns_on_about_you else _ASKING.get(note.reason, ""),
                     note.linked[0].text if note.linked else "",
                 )
             )

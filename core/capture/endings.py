@@ -8,11 +8,13 @@ from core.capture.filing import Filing
 from core.capture.policy import Reason
 from core.capture.scene import Scene
 from core.memory.reconcile import Outcome
+from core.recall.search import search
 from core.store import keywords, worlds
 from core.store.chats import notes
 from core.store.chats.notes import Note, NoteType
 from core.store.memories import cards, writer
 from core.store.memories.model import ENDINGS, Card, Cause
+from core.store.memories.reader import Reader
 from learners.reading.understanding import Statement
 
 SURE_FROM = 0.6
@@ -24,7 +26,9 @@ def end(filing: Filing, scene: Scene, statement: Statement, found: Outcome) -> l
     cause, quote = Cause(statement.ending), statement.span.of(scene.own_words)
     ended, sure = filing.changeable(found.replaces), found.sure or len(found.replaces) > 1
     if not ended:  # "it's off" may share no meaning with the plan, and still point straight at it
-        ended = tuple(card for card in _pointed_at(filing, scene, statement) if card.kind in _CAN_END)
+        ended = tuple(
+            card for card in _pointed_at(filing, scene, statement) or _named(filing, statement) if card.kind in _CAN_END
+        )
         sure = False
     reviews_first = any(world.review_first for world in worlds.scopes(filing.chat.world_ids))
     names_several = any(" and " in card.text and " and " not in statement.text for card in ended)  # one may still hold
@@ -88,6 +92,16 @@ def _pointed_at(filing: Filing, scene: Scene, statement: Statement) -> list[Card
         for card in filing.changeable(filing.left_by(scene.dialogue[place.source]))
         if fold(place.text) in fold(card.text)
     ]
+
+
+def _named(filing: Filing, statement: Statement) -> list[Card]:
+    """ "Dentist cancelled": the one memory that holds all its words but the one that ends it."""
+    least = max(1, len(keywords.terms(statement.text)) - 1)
+    hits = (
+        search(filing.home.index, Reader(filing.own_scopes), statement.text, 2) if statement.ends >= SURE_FROM else []
+    )
+    named = [hit.id for hit in hits if len(hit.words) >= least and hit.id not in filing.made]
+    return cards.many(named) if len(named) == 1 else []
 
 
 def _ask(card: Card, statement: Statement, quote: str) -> Note:

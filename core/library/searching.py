@@ -16,6 +16,7 @@ from learners.text.words import stem
 
 _BEARS_FROM = 0.36  # for the best passage. Below it, the message is about something else.
 _WORDS_ALONE_FROM = 0.34  # of its words, for a passage that has no vector yet
+_ENCODED_AT_ONCE = 2
 _ENCODED = 40  # passages of an attachment
 
 
@@ -24,11 +25,17 @@ def search(home: Home, reader: Reader, text: str, limit: int, earlier: Sequence[
         return []
     hits = ranking.search(home.local.index_of(library.PASSAGES), reader, text, limit, earlier=earlier)
     bears = any(
-        ranking.closeness(hit.similarity, hit.coverage) >= _BEARS_FROM
+        ranking.closeness(hit.similarity or _likeness(home, hit, text, n), hit.coverage) >= _BEARS_FROM
         or (not hit.similarity and hit.coverage >= _WORDS_ALONE_FROM)
-        for hit in hits
+        for n, hit in enumerate(hits)
     )
     return library.passages([hit.id for hit in hits if hit.words or hit.similarity >= 0.2], reader) if bears else []
+
+
+def _likeness(home: Home, hit: ranking.Hit, text: str, place: int) -> float:
+    """A file that was just added has no vectors yet, so its best passages are encoded here."""
+    found = library.passages([hit.id]) if hit.words and place < _ENCODED_AT_ONCE else []
+    return sum(float(home.encoder.vector(passage.text) @ home.encoder.vector(text)) for passage in found)
 
 
 def in_attachments(home: Home, files: Sequence[Attachment], text: str) -> list[Passage]:

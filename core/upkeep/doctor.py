@@ -106,7 +106,7 @@ def _clock() -> str:
 
 
 def _backups() -> str:
-    return str(backups.latest(paths.home_folder()) or "none yet; one is made each day of use, from the second")
+    return str(backups.latest(paths.home_folder()) or "no daily one yet; they start on the second day of use")
 
 
 def _jobs() -> str:

@@ -39,7 +39,7 @@ def ship(model: Network, base: Base, folder: Path) -> None:
 def as_shipped(model: Tagger | Judge, base: Base, folder: Path) -> dict[str, torch.Tensor]:
     """The trained weights, as the wheel holds them. More training can start from these, with no checkpoint."""
     held = {weight.name: weight for weight in joined(base, folder).graph.initializer}
-    return {name: torch.tensor(onnx.numpy_helper.to_array(held[name])) for name in trained_weights(model)}
+    return {name: torch.tensor(onnx.numpy_helper.to_array(held[name])) for name in held.keys() & trained_weights(model)}
 
 
 def _graph(model: Network) -> bytes:

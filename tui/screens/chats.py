@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from textual import events
 from textual.binding import Binding
 from textual.content import Content
 from textual.widget import Widget
@@ -39,7 +40,7 @@ class ChatsScreen(Dialog[None]):
     def __init__(self, search: str = "") -> None:
         super().__init__("Chats", hint="enter open · / search · r rename · p pin · d delete · esc close")
         self.add_class("wide")
-        self._search = Field(search, "Search every chat (/)")
+        self._search = Field(search, "Search every chat (/)", select_on_focus=False)
         self._list: ListBox[Place] = ListBox()
         self._limit, self._home = _PAGE, current_home()
 
@@ -51,6 +52,13 @@ class ChatsScreen(Dialog[None]):
     def on_mount(self) -> None:
         self._list.focus()
         self._show()
+
+    def on_key(self, event: events.Key) -> None:
+        """A letter that is no command starts a search."""
+        if event.character and event.character.isalnum() and event.key not in self.active_bindings:
+            event.stop()
+            self._search.insert_text_at_cursor(event.character)
+            self.set_focus(self._search)
 
     def action_to_search(self) -> None:
         self._search.focus()

@@ -237,3 +237,28 @@ def test_an_opt_out_teaches_no_learner_and_stays_out_of_other_chats(cli):
 def test_a_changed_value_in_another_script_is_asked_about(cli):
     id = cli.add("Аренда офиса 100 евро")
     assert cli.note("Аренда офиса теперь 200 евро")["replaces"] == [id]
+
+
+def test_in_a_world_of_unrelated_facts_none_repeats_or_replaces_another(cli):
+    said = [
+        "im mara, freelance web designer in leipzig",
+        "we decided on wordpres, not webflow",
+        "the owner is priya",
+        "kickoff call is next tuesday",
+        "die rechnung ist am 15. januar fällig",
+        "ich bin vom 8. bis 14. februar im urlaub",
+        "vat return is due on the 10th every month",
+    ]
+    play(cli, *said)
+    assert len(cli.texts()) == len(said)
+
+
+def test_an_amendment_takes_the_place_of_its_like(cli):
+    play(cli, "priya wants the logo in green", "actually no, teal")
+    assert holds(cli, "priya wants the logo in teal")
+
+
+def test_two_words_in_another_chat_end_a_hasty_memory(cli):
+    play(cli, "dentist tmrw at 3pm ugh")
+    play(cli, "dentist cancelled")
+    assert cli.texts() == []

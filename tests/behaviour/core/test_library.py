@@ -167,3 +167,10 @@ def test_a_mention_attaches_a_file_a_folder_or_a_glob(cli, files, monkeypatch):
     ]:
         request = json.dumps(cli("context", text)["messages"])
         assert [each for each in ("ninety", "alpha", "beta", "gamma", "delta") if each in request] == sent
+
+
+def test_a_file_that_was_just_added_answers_a_question_that_has_few_of_its_words(cli, files):
+    pdf(files / "terms.pdf", "Agreement with Bakery Lindner", "If the client cancels, a kill fee of 850 euros is due.")
+    cli("library", "add", files)
+    assert "850" in str(passages(cli, "whats the kill fee again in that lindner thing"))
+    assert passages(cli, "how do i kill a frozen process on linux") == []

@@ -39,3 +39,13 @@ def test_a_paste_without_brackets_is_one_message(cli, server, text):
         terminal.press("enter")
         terminal.wait_for("tok/s")
     assert [request["messages"][-1]["content"] for request in server.chats] == [text.strip().replace("\r", "\n")]
+
+
+async def test_typing_in_the_chat_list_searches_and_the_palette_knows_commands_by_name(cli):
+    cli.tell("Is Hetzner any good?"), cli.tell("Which logo?")
+    async with running(cli.home) as ui:
+        await ui.press("ctrl+l", *"hetzner")
+        await ui.see("hetzner", "Is Hetzner any good?")
+        assert [field.value for field in ui.app.screen.query("Field")] == ["hetzner"]
+        await ui.press("escape", "ctrl+p", *"agenda")
+        await ui.see("See what is due")
