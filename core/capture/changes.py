@@ -21,7 +21,6 @@ from learners.reading.composing import CLEAR_FROM
 from learners.reading.understanding import Statement
 
 _SIGNS = {"up": 1, "down": -1}
-_READERS_LEAD = 0.2
 
 
 def amend(filing: Filing, scene: Scene, statement: Statement) -> list[Note]:
@@ -90,18 +89,8 @@ def _amended(home: Home, scene: Scene, statement: Statement, text: str, first_sa
         if len(numbers) != 1 or not values.NUMBER.fullmatch(new):
             return None
         old = numbers[0]
-    elif not (given or values.is_a_number(new)):
-        old = _likest(home, new, old, text)
     changed = values.substituted(text, old, new)
     return changed if changed != text else None
-
-
-def _likest(home: Home, new: str, old: str, text: str) -> str:
-    """A colour takes the place of a colour, though the reader may have pointed at a name."""
-    vector = home.encoder.vector
-    words = [word for word in keywords.terms(text)[:20] if word not in old.casefold() and word not in new.casefold()]
-    likeness = {word: float(vector(word) @ vector(new)) + _READERS_LEAD * (word == old) for word in (old, *words)}
-    return max(likeness, key=likeness.__getitem__)
 
 
 def against(home: Home, scene: Scene, statement: Statement, found: Outcome) -> tuple[Candidate, Outcome]:

@@ -39,8 +39,8 @@ class Place:
 @dataclass(frozen=True)
 class Link:
     place: Place
-    needed: float  # that the act leans on any words in this way
-    chance: float  # that it leans on these
+    needed: float  # that the act leans on these words, rather than on none
+    chance: float  # that it leans on these, of all the words
 
 
 @dataclass(frozen=True)
@@ -163,7 +163,8 @@ class _Decoder:
                 alike = np.isin(self._window.ids, [self._window.ids[token] for token in run])
                 chance = max(starts[alike].sum(), ends[alike].sum())
                 if (place := self._place(run)).text:
-                    yield name, Link(place, float(1 - (starts[0] + ends[0]) / 2), float(chance))
+                    # Against no link, only these words count: doubt that is spread over a long window is no link.
+                    yield name, Link(place, float(chance / (chance + (starts[0] + ends[0]) / 2 + 1e-9)), float(chance))
 
     def _find_details(self) -> Iterator[Detail]:
         number, numbered = 0, list[tuple[int, list[int]]]()

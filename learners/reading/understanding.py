@@ -153,7 +153,8 @@ def _rejoined(statements: list[Statement], message: str) -> list[Statement]:
         gap, words = message[first.span.end : second.span.start], second.span.of(message)
         are_neighbours = first is not second and len(gap.split()) <= 2 and not set(gap) & set(".?\n。？")
         are_statements = all(each.amends < 0.35 and each.ends < 0.5 for each in (first, second))
-        if (
+        are_one_ending = not gap.strip() and first.ending == second.ending and min(first.ends, second.ends) >= 0.5
+        if (are_neighbours and are_one_ending) or (
             are_neighbours
             and are_statements
             and max(first.confidence, second.confidence) >= 0.5

@@ -149,7 +149,11 @@ class Examples:
             for message in chat
             if not message.by_user and not message.details and not re.search(r"[?\n]", message.text)
         ]
-
+        self._facts = [
+            first
+            for first, *_ in self._chats
+            if first.acts and len(first.text) < 90 and all(act.labels[0] in STATEMENTS for act in first.acts)
+        ]
         singles = [line for line in corpus.lines("capture") if not corpus.is_held_out(line)]
         self._bare = [line for line in singles if re.fullmatch(r"{[^{}]+}\.?", line)]
         # Not those that would change the meaning of what follows them.
@@ -200,8 +204,10 @@ class Examples:
                     *self._earlier_turn(answered=False)[: self._random.random() < 0.55],
                     self._stray_answer(long=0.1),
                 ]
-            elif source != "requests" and self._random.random() < 0.25:
-                dialogue[:0] = self._earlier_turn(answered=True)
+            elif source != "requests" and (chance := self._random.random()) < 0.4:
+                dialogue[:0] = (
+                    self._earlier_turn(answered=True) if chance < 0.2 else self._other_facts(EARLIER_MESSAGES)
+                )
             made = example(self._hasty(dialogue), self._splitter, source)
             is_bare = source == "capture" and any(
                 act.end - act.start >= len(dialogue[-1].text) - 1 for act in dialogue[-1].acts
@@ -231,8 +237,10 @@ class Examples:
             answer.text = lead + answer.text
             for detail in answer.details:
                 detail.start, detail.end = detail.start + len(lead), detail.end + len(lead)
-        if self._random.random() < 0.18 and len(dialogue) < EARLIER_MESSAGES:
+        if (chance := self._random.random()) < 0.15 and len(dialogue) < EARLIER_MESSAGES:
             dialogue = [*self._earlier_turn(answered=dialogue[0].by_user), *dialogue]
+        elif chance < 0.4 and dialogue[0].by_user:
+            dialogue = [*self._other_facts(EARLIER_MESSAGES + 1 - len(dialogue)), *dialogue]
         return self._hasty(dialogue[-EARLIER_MESSAGES - 2 :])
 
     def _with_others(self, line: str) -> str:
@@ -261,6 +269,14 @@ class Examples:
         """Of another chat, as when the user changes the subject."""
         said = next(message for message in self._random.choice(self._plain) if message.by_user)
         return [deepcopy(said), self._stray_answer()] if answered and self._random.random() < 0.7 else [deepcopy(said)]
+
+    def _other_facts(self, most: int) -> list[MarkedMessage]:
+        """People list unrelated facts one after another, and change language between them."""
+        facts = self._random.sample(self._facts, self._random.randint(min(1, max(0, most)), max(0, most)))
+        answers = [[self._stray_answer(0.2)] if self._random.random() < 0.4 else [] for _ in facts]
+        return [each for fact, after in zip(facts, answers, strict=True) for each in (deepcopy(fact), *after)][
+            : max(0, most)
+        ]
 
     def _hasty(self, dialogue: list[MarkedMessage]) -> list[MarkedMessage]:
         chance = self._random.random()
