@@ -1,9 +1,12 @@
 """The reader and the pair judge on the held-out twentieth of the training examples, where thresholds are chosen."""
 
+import random
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from statistics import mean
 
+from core.memory.matching import compare
+from core.memory.reconcile import Relation
 from learners.reading.labels import ENDINGS, STATEMENTS
 from learners.reading.window import Said
 from learners.text.sentences import Span
@@ -63,12 +66,25 @@ def conversations(models):
     show("acts and links", **{name: right[name] / count for name, count in total.items()})
 
 
+def strangers(home):
+    """Each statement meets the nearest of 15 others, as in a small World. A few of them do clash."""
+    marked = ((m, act) for chat in corpus.chats(held_out=True) for m in chat for act in m.acts)
+    said = sorted({m.text[act.start : act.end] for m, act in marked if act.labels[0] in STATEMENTS and not act.links})
+    vectors, rng, related = {text: home.encoder.vector(text) for text in said}, random.Random(0), defaultdict(list)
+    for text in said:
+        nearest = max(sorted(set(rng.sample(said, 15)) - {text}), key=lambda other: vectors[other] @ vectors[text])
+        language = "English" if home.encoder.is_english(nearest, text) else "other"
+        related[language].append(compare(home, nearest, text)[0] is not Relation.BOTH)
+    show("unrelated statements taken for related", **{language: mean(each) for language, each in related.items()})
+
+
 LABELS = ("remember", "forget", "recall", "private", "pause", "play", "real", "secret")
 
 
 def main():
     with fresh_home() as cli:
         models = cli.home.local
+        strangers(cli.home)
         conversations(models)
         sure = [
             (bool(m.acts), max((s.confidence for s in models.read(m.text).statements if s.whole), default=0))
