@@ -59,7 +59,8 @@ def passages(home: Home, conversation: Conversation, note: Note, *, remote: bool
 def add_passages(home: Home, conversation: Conversation, note: Note, *, remote: bool) -> None:
     found = passages(home, conversation, note, remote=remote)
     text = "\n".join(f"{'I' if p.role == 'user' else 'You'} said on {clock.spell(p.at)}: {p.text}" for p in found)
-    _attach(conversation, note, Attachment("earlier chats", text))
+    is_private = found != passages(home, conversation, note, remote=True)
+    _attach(conversation, note, Attachment("earlier chats", text), local_only=is_private)
 
 
 def from_other_worlds(conversation: Conversation, note: Note) -> list[Card]:
@@ -76,12 +77,15 @@ def add_agenda(home: Home, conversation: Conversation, note: Note, *, remote: bo
         conversation,
         note,
         Attachment("due in other Worlds", "\n".join(f"{card.text} (due {card.due})" for card in allowed)),
+        local_only=any(card.local_only for card in allowed),
     )
 
 
-def _attach(conversation: Conversation, note: Note, attachment: Attachment) -> None:
+def _attach(conversation: Conversation, note: Note, attachment: Attachment, *, local_only: bool) -> None:
     message = conversation.message(note.message_id)
-    conversation.save(replace(message, attachments=(*message.attachments, attachment)))
+    conversation.save(
+        replace(message, attachments=(*message.attachments, attachment), local_only=message.local_only or local_only)
+    )
     notes.close(note.id)
 
 

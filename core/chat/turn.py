@@ -193,7 +193,8 @@ def _rehear(home: Home, conversation: Conversation, message_id: int, text: str) 
     if old.role != "user":
         raise HeedfulError(f"Message {message_id} is an answer. Only your own messages can be edited.")
     noted = _take_back(conversation, old, EDITED)
-    message = replace(old, text=storable(text), copied=False, created_at=old.created_at.astimezone())
+    kept = conversation.message(message_id)  # taking it back may have marked it
+    message = replace(kept, text=storable(text), copied=False, created_at=old.created_at.astimezone())
     conversation.save(message)
     if came_from(conversation.chat.title, old.text):
         conversation.change(title=title_for(message.text))

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from core.base import limits
 from core.base.activity import GaveWayError, pause_in_typing, unless_active
 from core.base.errors import HeedfulError, ModelError, RefusedError
 from core.base.progress import Progress
@@ -18,7 +17,8 @@ from core.home import Home
 from core.jobs import documents
 from core.jobs.documents import Passage
 from core.jobs.proposals import Proposal, Proposer
-from core.library.walking import Found, files_at
+from core.library.indexing import documents_at
+from core.library.walking import Found
 from core.memory.matching import meet
 from core.memory.wording import describe
 from core.recall import summaries
@@ -46,7 +46,7 @@ class DeepReview:
         home = self.home
         if problem := await home.call(home.local.lacking):
             raise HeedfulError(problem)
-        files = await home.call(files_at, self.path, limits.LIBRARY_FILES) if self.path else []
+        files = await home.call(documents_at, self.path) if self.path else []
         await self.proposer.connect()
         name = mask(self.path.name if self.path else "This World's chats")
         self.id = await home.call(reviews.add, self.world.id, name)
@@ -64,6 +64,8 @@ class DeepReview:
             await home.call(self._cross_check, card)
 
     async def _proposed(self, passage: Passage) -> list[Proposal]:
+        if passage.local_only and self.proposer.model and self.proposer.model.remote:
+            return []
         try:
             while len(passage.text.split()) >= 5:
                 with suppress(GaveWayError):
@@ -113,7 +115,10 @@ class DeepReview:
                 candidate.quote, f"Deep review of {passage.place}: {whose}", passage.at, passage.message_id, self.id
             )
             with suppress(RefusedError), self.home.change():
-                self.filed += filter(None, [suggest(self.home, candidate, [self.world.id], "review", evidence)])
+                if id := suggest(self.home, candidate, [self.world.id], "review", evidence):
+                    self.filed.append(id)
+                    if passage.local_only:
+                        writer.set_local_only(id, True)
 
     def _cross_check(self, card: Card) -> None:
         """Files the newer of two that clash. Remembering it sets both aside in its favour."""

@@ -31,17 +31,19 @@ class Passage:
     at: datetime
     author: str = ""
     message_id: int | None = None
+    local_only: bool = False
 
 
 def passages(file: Found) -> Iterator[Passage]:
     if file.problem:
         raise UnreadableError(file.problem)
     modified = datetime.fromtimestamp(int(file.path.stat().st_mtime), UTC)
+    is_private = library.is_local_only(file.path)
     for section in reading.sections_at(file.path):
         place = ", ".join(filter(None, [file.path.name, section.place]))
         for paragraph in _paragraphs(markdown.parse(section.text).body):
             for piece in passages_of([replace(section, text=paragraph)], _PASSAGE):
-                yield Passage(piece.text, place, section.written_at or modified, section.author)
+                yield Passage(piece.text, place, section.written_at or modified, section.author, local_only=is_private)
 
 
 def _paragraphs(text: str) -> Iterator[str]:

@@ -65,8 +65,10 @@ def _draw(home: Home, conversation: Conversation, message: Message, advisor_id: 
         return [made(FAILED, f"{text} {_gist(answer.text)}")]
     if says == "worked" and asked:
         lesson = f"For “{one_line(asked.text, 90)}”, this worked: {_gist(answer.text)}"
-        # An answer that drew on memory, or a request that stated some, would outlive its being set aside.
-        carries_memory = cards.given_to(answer.id) or cards.resting_on([asked.id])
+        # An answer that drew on memory or files, or a request that stated some, would outlive its being set aside.
+        carries_memory = (
+            cards.given_to(answer.id) or cards.resting_on([asked.id]) or answer.sources or answer.local_only
+        )
         is_safe = not carries_memory and not has_secret(f"{asked.text}\n{answer.text}")
         return [*methods, made(WORKED, lesson, advice=_gist(answer.text))] if is_safe else methods
     is_lesson = says == "advice" and len(keywords.terms(text)) >= 3

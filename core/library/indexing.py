@@ -1,6 +1,7 @@
 """Adds sources to a World's Library, and keeps their passages in step with the files."""
 
 from collections.abc import Generator
+from dataclasses import replace
 from pathlib import Path
 
 from core.base import limits
@@ -10,7 +11,7 @@ from core.base.text import storable
 from core.library import reading
 from core.library.sections import passages_of
 from core.library.walking import Found, files_at
-from core.store import library, queue, worlds
+from core.store import library, mirrored, queue, worlds
 from core.store.database import transaction
 from core.store.library import Passage, Source
 
@@ -23,7 +24,7 @@ def add(world: worlds.World, path: Path, *, local_only: bool = False) -> Source:
     with transaction():
         source = library.add_source(world.id, path)
         if local_only:
-            library.change_source(source.id, local_only=True)
+            library.set_local_only(source.id, True)
         queue.add("library", source.id)
     return find(world, path)
 
@@ -39,10 +40,21 @@ def in_use() -> list[Source]:
     return library.sources(world.id for world in worlds.all_worlds())
 
 
+def documents_at(path: Path) -> list[Found]:
+    """A mirror's files would show a model what is Local only, or was set aside since they were read."""
+    mirrors = {Path(mirror.folder).resolve() for mirror in mirrored.all_mirrors()}
+    return [
+        replace(file, stamp="mirrored", problem="it mirrors Memory")
+        if mirrors and file.path.suffix.lower() == ".md" and file.path.parent.resolve() in mirrors
+        else file
+        for file in files_at(path, limits.LIBRARY_FILES)
+    ]
+
+
 def changes(source: Source) -> tuple[list[Found], set[str], str]:
     """The files to read, the names that have gone, and why the source cannot be read. A missing one loses nothing."""
     try:
-        found = files_at(Path(source.path), limits.LIBRARY_FILES)
+        found = documents_at(Path(source.path))
     except HeedfulError as error:
         return [], set(), str(error)
     known = library.stamps(source.id)

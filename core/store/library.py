@@ -8,6 +8,7 @@ from typing import Any
 
 from core.store import keywords
 from core.store.database import scrub, transaction
+from core.store.memories import writer
 from core.store.memories.reader import Reader
 from core.store.shelves import Shelf
 from core.store.tables import LibraryFileRow, LibrarySourceRow, PassageRow, db, listed
@@ -44,9 +45,16 @@ class Holdings:
 
 _JOINED = "passage JOIN library_file file ON file.id = file_id JOIN library_source source ON source.id = source_id"
 
+# A file is Local only in every source that holds it, once it is so in one.
+_LOCAL_FILES = r"""(SELECT held.id FROM library_source marked, library_file held JOIN library_source holder ON holder.id = source_id
+    WHERE marked.local_only AND instr(
+        replace(holder.path, '\', '/') || '/' || held.name || '/', rtrim(replace(marked.path, '\', '/'), '/') || '/') = 1)"""
+
 
 def _open_to(reader: Reader) -> str:
-    return f"source.scope_id IN {listed(reader.scopes)} AND {'NOT source.local_only' if reader.remote else '1'}"
+    return (
+        f"source.scope_id IN {listed(reader.scopes)} AND {f'file.id NOT IN {_LOCAL_FILES}' if reader.remote else '1'}"
+    )
 
 
 PASSAGES = Shelf("passage", lambda reader: (f"SELECT passage.id FROM {_JOINED} WHERE {_open_to(reader)}", ()))
@@ -58,7 +66,24 @@ def sources(scope_ids: Iterable[int] | None = None) -> list[Source]:
 
 
 def has_any(reader: Reader) -> bool:
-    return bool(db.execute_sql(f"SELECT 1 FROM library_source source WHERE {_open_to(reader)} LIMIT 1").fetchone())
+    return any(not (reader.remote and source.local_only) for source in sources(reader.scopes))
+
+
+def is_local_only(path: Path) -> bool:
+    return any(source.local_only and path.resolve().is_relative_to(source.path) for source in sources())
+
+
+def set_local_only(id: int, on: bool) -> None:
+    """Turning it on also marks what has already come of the files: the answers that cite them, and the cards from mail."""
+    private = f"FROM passage WHERE file_id IN {_LOCAL_FILES}"
+    citing = f"SELECT 1 FROM json_each(sources) WHERE json_extract(value, '$.id') IN (SELECT id {private})"
+    filed = f"SELECT memory_id FROM evidence WHERE message_id IS NULL AND created_at IN (SELECT written_at {private})"
+    with transaction():
+        change_source(id, local_only=on)
+        if on:
+            db.execute_sql(f"UPDATE message SET local_only = 1 WHERE sources != '[]' AND EXISTS ({citing})")
+            for (memory_id,) in db.execute_sql(filed).fetchall():
+                writer.set_local_only(memory_id, True)
 
 
 def add_source(scope_id: int, path: Path) -> Source:
@@ -117,7 +142,7 @@ def index_passage(id: int, text: str, name: str = "") -> None:
 def passages(ids: Iterable[int], reader: Reader | None = None) -> list[Passage]:
     """In the order given. With no reader, for the screen."""
     wanted = list(ids)
-    columns = "passage.id, text, place, author, written_at, name, path, scope_id, local_only"
+    columns = f"passage.id, text, place, author, written_at, name, path, scope_id, file.id IN {_LOCAL_FILES}"
     query = (
         f"SELECT {columns} FROM {_JOINED} WHERE passage.id IN {listed(wanted)} AND {_open_to(reader) if reader else 1}"
     )

@@ -10,7 +10,7 @@ from core.base.secrets import has_secret, mask
 from core.base.text import fingerprint, storable
 from core.store import worlds
 from core.store.database import scrub, transaction
-from core.store.memories import cards, erasure, indexing, placing
+from core.store.memories import cards, erasure, indexing, local_only, placing
 from core.store.memories.model import REASONS, Cause, Draft, Evidence, Role, Scopes, State, Wording
 from core.store.tables import (
     EvidenceRow,
@@ -33,6 +33,7 @@ def create(draft: Draft, states: Mapping[int, State], replaces: Iterable[int] = 
             unasked=draft.unasked,
             request=draft.request,
             confidence=draft.confidence,
+            local_only=local_only.is_inherited(draft.evidence),
             created_at=max(evidence.at for evidence in draft.evidence),
         )
         indexing.index(id, draft.wording)
@@ -229,6 +230,7 @@ def lift_block(id: int, scope: int) -> None:
 def withdraw(message_id: int, reason: str) -> None:
     """Undoes what rests or leans on this message alone. A memory with other support only loses this evidence."""
     with transaction():
+        local_only.mark_before_unlinking(message_id)
         if MessageRow.where("id = ? AND withheld", message_id):
             erasure.withhold_answers_after(message_id)
         rows = list(EvidenceRow.select().where(EvidenceRow.message_id == message_id).order_by(EvidenceRow.id.desc()))

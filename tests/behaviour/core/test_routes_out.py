@@ -9,9 +9,15 @@ import keyring
 import pytest
 
 from core.base import keyrings
+from core.chat import offers
 from core.exchange import hooks, tools
+from core.manage import coming_up
+from core.store.chats import chats
+from core.store.chats.conversation import Conversation
+from core.store.chats.notes import Note, NoteType
 from tests.support import tool_server
 from tests.support.cli import files_holding
+from tests.support.documents import mail
 from tests.support.exports import write
 from tests.support.server import call
 
@@ -67,6 +73,77 @@ def test_neither_leaves_by_any_route(cli, server, planted, folder, tmp_path):
     everything = json.dumps([server.chats, out, (tmp_path / "shared.json").read_text()])
     assert "Leeds" in everything and "merger room" in everything and "Earlier in this chat" in everything
     assert PRIVATE not in everything and SECRET not in everything and not (folder / "faults.log").exists()
+
+
+def cloud_hears(cli, server, *where):
+    cli("ask", *where, "-m", CLOUD, "what about the merger and the party?")
+    return PRIVATE in server.last_request
+
+
+def test_a_memory_that_takes_up_a_local_only_answer_is_local_only_too(cli, server, planted):
+    server.say(f"Shall we hold the launch party at the {PRIVATE} Hall?")
+    cli("ask", "--chat", planted, "any ideas?")
+    note = cli.note("yes, let's do that", "--chat", planted)
+    if note["type"] == "question":
+        cli("decide", note["question"], "remember")
+    assert PRIVATE in cli.texts()[0] and "party" in cli.texts()[0] and not cloud_hears(cli, server)
+
+
+@pytest.mark.parametrize(
+    "how", [("edit", 1, f"Remember that the merger is codenamed {PRIVATE}."), ("remove", "--yes", 1)]
+)
+def test_editing_or_removing_a_message_does_not_lift_local_only(cli, server, planted, how):
+    cli("chat", *how)
+    cli.tell("Thanks", "--chat", planted)
+    assert not cloud_hears(cli, server, "--chat", planted) and not cloud_hears(cli, server)
+
+
+def test_a_folder_around_a_local_only_file_or_a_mirror_gives_neither_away(cli, server, planted, tmp_path):
+    cli("mirror", "--world", "General", tmp_path / "mirror")
+    write(tmp_path / "board.md.txt", "The merger party is in the canteen.")
+    cli("library", "add", tmp_path), cli("work")
+    assert not cloud_hears(cli, server) and "canteen" in server.last_request
+
+
+def test_a_deep_review_of_a_local_only_file_stays_here_and_marks_its_cards(cli, server, planted, tmp_path):
+    cli("config", "set", "quiet-model", CLOUD)
+    cli("deep-review", tmp_path / "board.md")
+    assert PRIVATE not in json.dumps(server.chats)
+    assert [card["local_only"] for card in cli("memory", "list", "--state", "review")["memories"]] == [True]
+
+
+def test_an_advisor_draws_no_lesson_from_an_answer_that_read_files(cli, server, planted, tmp_path):
+    cli.worlds("Board"), cli("advisor", "add", "Ada")
+    cli("library", "add", "--world", "Board", "--local-only", tmp_path / "board.md")
+    server.say(f"Tell them that {PRIVATE} closes in May.")
+    chat = cli("ask", "--world", "Board", "--advisor", "Ada", "When does the merger close?")["chat"]
+    cli.tell("that fixed it", "--chat", chat), cli("work")
+    assert not cloud_hears(cli, server, "--world", "Board", "--advisor", "Ada")
+
+
+def test_marking_a_source_later_covers_the_answers_and_cards_that_came_of_it(cli, server, tmp_path):
+    server.models |= {CLOUD: {}}
+    cli("config", "set", "model", "scripted:latest")
+    mail(path := tmp_path / "one.eml", "Ines", f"The merger with {PRIVATE} closes on 3 May.")
+    cli("library", "add", path), cli("work")
+    server.say(f"{PRIVATE}, in May.")
+    chat = cli("ask", "When does the merger close?")["chat"]
+    cli("library", "add", "--local-only", path)
+    assert [card["local_only"] for card in cli("memory", "list", "--state", "review")["memories"]] == [True]
+    cli("library", "remove", path)
+    assert not cloud_hears(cli, server, "--chat", chat)
+
+
+def test_local_only_deadlines_that_a_local_model_was_told_stay_here(cli, server, planted):
+    cli.worlds("Board")
+    cli("memory", "local-only", cli.add(f"The {PRIVATE} vote is tomorrow", "--world", "Board"))
+    turn = cli("ask", "--no-remember", "What's due this week?")
+    conversation = Conversation(chats.get(turn["chat"]))
+    note = Note(NoteType.AGENDA, linked=tuple(coming_up.agenda(cli.home.settings, 7)), message_id=turn["message"])
+    offers.add_agenda(cli.home, conversation, note, remote=False)
+    assert PRIVATE in conversation.message(turn["message"]).content and not cloud_hears(
+        cli, server, "--chat", turn["chat"]
+    )
 
 
 def test_an_outside_call_waits_while_local_only_text_is_in_the_request(cli, server, planted):

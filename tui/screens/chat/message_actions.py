@@ -68,9 +68,8 @@ class MessageActions:
     @task
     async def edit(self, message: Message) -> None:
         is_last = message.id == (self.conversation.last("user") or message).id
-        words = "What was remembered from it is undone." + (
-            "" if is_last else " Later turns move to a chat of their own."
-        )
+        later = "are discarded" if self.conversation.chat.temporary else "move to a chat of their own"
+        words = "What was remembered from it is undone." + ("" if is_last else f" Later turns {later}.")
         if len(message.text) > LONGEST_PASTE * 4:
             raise HeedfulError("That message is too long to edit here. Use `heedful chat edit`.")
         if text := await Editor("Edit and resend", message.text, words=words, verb="Send").ask():

@@ -124,7 +124,7 @@ class LibraryView(Vertical):
     @task
     async def action_local_only(self) -> None:
         if isinstance(source := self.list.current, Source):
-            await self._home.call(library.change_source, source.id, local_only=not source.local_only)
+            await self._home.call(library.set_local_only, source.id, not source.local_only)
 
     @task
     async def action_remove(self) -> None:
