@@ -277,14 +277,14 @@ async def test_the_composer_has_lines_history_and_a_draft_that_survives_a_restar
 
 async def test_slash_commands_complete_and_the_palette_follows_the_state(cli, server, tmp_path):
     async with running(cli.home) as ui:
-        assert "Fork this chat" not in [command.title for command in ui.app.get_system_commands(ui.chat)]
+        assert "Fork this chat  /fork" not in [command.title for command in ui.app.get_system_commands(ui.chat)]
         await ui.press(*"/temp")
         await ui.see("never stored")
         await ui.press("enter")
         await ui.send(LAUNCH)
         await ui.send(f"/export {tmp_path}/chat.md")
         assert LAUNCH in (tmp_path / "chat.md").read_text() and chats.recent() == []
-        assert "Fork this chat" in [command.title for command in ui.app.get_system_commands(ui.chat)]
+        assert "Fork this chat  /fork" in [command.title for command in ui.app.get_system_commands(ui.chat)]
         await ui.send("/nonsense")
         await ui.see("no command /nonsense")
 
