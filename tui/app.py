@@ -24,6 +24,7 @@ from tui.paste_burst import BurstCatcher
 from tui.screens.broken_settings import BrokenSettings
 from tui.screens.chat.screen import ChatScreen
 from tui.theme import THEMES
+from tui.word_catcher import WordCatcher
 
 WATCH_SECONDS = 0.5
 
@@ -47,13 +48,13 @@ class HeedfulApp(App[None]):
         chosen = home.settings.get("theme")
         self.theme = chosen if chosen in self.available_themes else THEMES[0].name
         self.animation_level = "none"
-        self._burst_catcher = BurstCatcher(self)
+        self._burst_catcher, self._word_catcher = BurstCatcher(self), WordCatcher(self)
 
     async def on_event(self, event: events.Event) -> None:
         if self._burst_catcher.holds(event):
             return
         is_input = isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded
-        if not (is_input and self._finds_settings_broken()):
+        if not (is_input and self._finds_settings_broken()) and not await self._word_catcher.holds(event):
             await super().on_event(event)
 
     def _finds_settings_broken(self) -> bool:

@@ -13,7 +13,7 @@ import pyte
 
 from tests.support.cli import PROGRAM
 
-KEYS = {"enter": "\r", "escape": "\x1b", "f9": "\x1b[20~"}
+KEYS = {"enter": "\r", "escape": "\x1b", "shift+tab": "\x1b[Z", "f9": "\x1b[20~"}
 
 
 class Terminal:

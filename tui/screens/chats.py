@@ -53,6 +53,9 @@ class ChatsScreen(Dialog[None]):
         self._list.focus()
         self._show()
 
+    def place_for_words(self) -> Field:
+        return self._search
+
     def on_key(self, event: events.Key) -> None:
         """A letter that is no command starts a search."""
         if event.character and event.character.isalnum() and event.key not in self.active_bindings:

@@ -1,5 +1,7 @@
 """Whatever was pressed or clicked before, typing ends up in the composer, and a paste is one message."""
 
+import time
+
 import pytest
 
 from core.store.chats import chats
@@ -28,6 +30,40 @@ async def test_a_letter_that_a_focused_line_has_no_use_for_starts_a_message(cli,
         await ui.send("The launch is on 3 May")
         await ui.press("shift+tab", *"Thu")
         assert ui.chat.composer.text == "Thu" and len(cli.texts()) == 1
+
+
+def type_at_a_pace(terminal, text, seconds):
+    for piece in text if seconds else [text]:
+        terminal.type(piece)
+        time.sleep(seconds)
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"), [("use bullets", 0.05), ("can you sum up", 0), ("keep words few", 0.05), ("u there", 0)]
+)
+def test_words_typed_on_a_focused_line_are_a_message_and_a_lone_letter_is_its_command(cli, server, text, seconds):
+    with Terminal() as terminal:
+        terminal.wait_for("scripted")
+        terminal.send("The launch is on 3 May")
+        terminal.wait_for("Remembered"), terminal.wait_for("tok/s")
+        terminal.press("shift+tab"), terminal.wait_for("Where")
+        type_at_a_pace(terminal, text, seconds)
+        terminal.wait_for(text)
+        assert cli.texts() == ["The launch is on 3 May"]
+        terminal.press("shift+tab"), terminal.wait_for("Where")
+        terminal.type("u")
+        terminal.wait_for("Restore")
+
+
+@pytest.mark.parametrize("word", ["delivery", "pickfords"])
+def test_a_word_that_starts_with_a_command_of_the_chat_list_searches(cli, server, word):
+    cli.tell(f"Is {word} any good?"), cli.tell("Which logo?")
+    with Terminal() as terminal:
+        terminal.wait_for("scripted")
+        terminal.press("ctrl+l"), terminal.wait_for("Search every chat"), terminal.wait_for("Which logo?")
+        type_at_a_pace(terminal, word, 0.05)
+        terminal.wait_for(f" {word}  ")
+    assert [chat.pinned for chat in chats.recent()] == [False, False]
 
 
 @pytest.mark.parametrize("text", ["first line\rsecond line\r\rlast line", "{\r  a\r}", "\rafter a blank\rlast line"])

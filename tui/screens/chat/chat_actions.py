@@ -73,7 +73,8 @@ class ChatActions(MessageActions):
         if not found:
             current_app().tell(f"Nothing in Memory is due in the next {coming_up.NEAR.days} days.")
         elif id := await Menu(
-            "Agenda", [(row(one_line(card.text, 46), phrases.when_and_where(card)), card.id) for card in found]
+            f"Agenda: the next {coming_up.NEAR.days} days",
+            [(row(one_line(card.text, 46), phrases.when_and_where(card)), card.id) for card in found],
         ).ask():
             current_app().push_screen(CardScreen(id))
 

@@ -219,6 +219,9 @@ class ChatScreen(Screen[None]):
         else:
             self.chat_actions.show_chats()
 
+    def place_for_words(self) -> Composer:
+        return self.composer
+
     def on_key(self, event: events.Key) -> None:
         """A character that nothing else wants is the start of a message."""
         is_typing = self.focused is not None and self.focused.check_consume_key(event.key, event.character)
