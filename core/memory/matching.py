@@ -17,6 +17,8 @@ from core.store.memories.reader import Reader
 RELATED_FROM, OUTDATES_FROM, SURE_FROM = 0.5, 0.75, 0.9
 _REPEATS_FROM = 1.1  # a false repeat loses a fact unseen, so the less sure the judge, the nearer the two must be
 _AKIN_FROM = 0.33  # 96 related pairs in 100 are nearer in meaning. Of the others, nothing is changed unasked.
+_UNRELATED_BELOW = 0.25  # there even a decided judge is wrong as often as right
+_VARIANT_FROM = 0.6  # for "the same, with other figures"; two dates alone bring texts nearly this close
 _RIVALS = 4
 _NEAR_FROM, _NEAR_THE_BEST = 0.15, 0.3
 _MAX_WORDS = 60  # a long memory holds more than one statement can replace
@@ -62,11 +64,12 @@ def compare(home: Home, memory: str, statement: str) -> tuple[Relation, float]:
         return Relation.BOTH, 0
     outdates = chances["replace"] + chances["ends"]
     nearness = float(home.encoder.vector(texts[0]) @ home.encoder.vector(texts[1]))
-    if nearness < _AKIN_FROM and (not is_english or chances["same"] > outdates):
+    is_decided = outdates >= (OUTDATES_FROM if is_english else SURE_FROM)
+    if nearness < (_UNRELATED_BELOW if is_decided else _AKIN_FROM):
         return Relation.BOTH, 0
     if chances["same"] > outdates:
         if values.difference(memory, statement) != "none":
-            return Relation.REPLACES, RELATED_FROM
+            return (Relation.REPLACES, RELATED_FROM) if nearness >= _VARIANT_FROM else (Relation.BOTH, 0)
         return (Relation.SAME, chances["same"]) if chances["same"] + nearness >= _REPEATS_FROM else (Relation.BOTH, 0)
     if outdates < (OUTDATES_FROM if is_english else RELATED_FROM):  # the reader is less decided than the judge
         return Relation.BOTH, 0

@@ -12,6 +12,7 @@ from learners.reading.tagging import Act, Detail, Link, Place, Tags, tag
 from learners.reading.window import LIST_ITEM, MESSAGE_PIECES, Said
 from learners.text.sentences import Span, sentence_spans
 from learners.text.styles import STYLES
+from learners.text.words import is_unspaced
 
 ORDER_FROM = 0.5  # a command or a switch
 # Saving a rule or a personal fact unasked is the worse mistake, so both are given the benefit of the doubt.
@@ -154,7 +155,9 @@ def _rejoined(statements: list[Statement], message: str) -> list[Statement]:
         are_neighbours = first is not second and len(gap.split()) <= 2 and not set(gap) & set(".?\n。？")
         are_statements = all(each.amends < 0.35 and each.ends < 0.5 for each in (first, second))
         are_one_ending = not gap.strip() and first.ending == second.ending and min(first.ends, second.ends) >= 0.5
-        if (are_neighbours and are_one_ending) or (
+        if are_neighbours and are_statements and _only_leads_in(first, second):
+            joined[-1] = second
+        elif (are_neighbours and are_one_ending) or (
             are_neighbours
             and are_statements
             and max(first.confidence, second.confidence) >= 0.5
@@ -175,8 +178,13 @@ def _rejoined(statements: list[Statement], message: str) -> list[Statement]:
     return joined
 
 
+def _only_leads_in(first: Statement, second: Statement) -> bool:
+    """ "Let's go with" adds nothing to "the second", and joining their typed words would lose the option's name."""
+    return not first.whole and first.confidence < 0.5 <= second.confidence and second.whole and bool(second.leans_on)
+
+
 def _is_a_piece(statement: Statement) -> bool:
-    is_short = len(statement.text.split()) <= 2 and statement.text.isascii()
+    is_short = len(statement.text.split()) <= 2 and not any(map(is_unspaced, statement.text))
     return statement.confidence >= _A_PIECE_FROM and (is_short or not statement.whole)
 
 
