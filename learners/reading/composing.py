@@ -33,6 +33,7 @@ _FITTED = {
 @dataclass(frozen=True)
 class Composed:
     text: str
+    named: str  # only its own words, with a name in place of a pointer
     span: Span
     leans_on: tuple[Place, ...]
     clear: bool  # false when it is only the best reading
@@ -51,9 +52,10 @@ def compose(act: Act, details: Sequence[Detail], dialogue: Sequence[Said], encod
     pointer = _with_its_description(pointer, span, message) if pointer and offered else pointer
     ref = _referent(act, words, pointer, offered, encoder)
     is_bare = len(words.split()) <= 2 and not any(map(is_unspaced, words))
+    named = words
     if ref and pointer:
         start, end = (max(0, edge - span.start) for edge in (pointer.place.span.start, pointer.place.span.end))
-        words = words[:start] + _fitted(pointer, _plain(ref.place.text)) + words[end:]
+        words = named = words[:start] + _fitted(pointer, _plain(ref.place.text)) + words[end:]
     elif ref:
         words = f"{_plain(ref.place.text)} {words}"
     is_choice = ref is not None and any(ref.place == option.name for option in offered)
@@ -68,6 +70,7 @@ def compose(act: Act, details: Sequence[Detail], dialogue: Sequence[Said], encod
     is_one_word = is_bare and len(words.split()) == 1
     return Composed(
         f"{title}: {words}" if title else words,
+        named,
         span,
         tuple(link.place for link in links),
         clear=not is_a_guess and all(detail.chance >= _VERY_SURE for detail in own if detail.label in AMOUNTS),

@@ -19,7 +19,7 @@ ORDER_FROM = 0.5  # a command or a switch
 RULE_FROM, PERSONAL_FROM = 0.25, 0.3
 _PERSONAL_KINDS = {"me": "fact", "taste": "preference"}
 _A_PIECE_FROM, _STRAY_BELOW = 0.25, 0.8
-_PART_PIECES = 110
+_PART_PIECES, _READ_ALONE_WORDS = 110, 5
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Statement:
     """Something said that may make, change or end a memory."""
 
     text: str  # with the words that it leans on
+    named: str  # only its own, with a name in place of a pointer
     span: Span
     kind: str
     personal: bool
@@ -91,7 +92,7 @@ def understand(model: Model, encoder: Encoder, dialogue: Sequence[Said], most_pa
         tags, known = tag(model, seen), len(found.statements)
         for act in tags.acts:
             _take(found, act, tags, seen, encoder)
-        found.statements[known:] = _rejoined(_without_echoes(found.statements[known:], message), message)
+        found.statements[known:] = _rejoined(model, _without_echoes(found.statements[known:], message), message)
         found.statements[known:] = [
             replace(each, leans_on=tuple(replace(place, source=sources[place.source]) for place in each.leans_on))
             for each in found.statements[known:]
@@ -145,30 +146,36 @@ def _without_echoes(statements: list[Statement], message: str) -> list[Statement
     ]
 
 
-def _rejoined(statements: list[Statement], message: str) -> list[Statement]:
+def _rejoined(model: Model, statements: list[Statement], message: str) -> list[Statement]:
     """A piece that cannot stand alone goes back to its neighbour in the sentence. A few words too many cost little, and
     the piece may hold the very value: "we moved office, now at 5 Wharf Lane"."""
     joined: list[Statement] = []
     for second in statements:
         first = joined[-1] if joined else second
-        gap, words = message[first.span.end : second.span.start], second.span.of(message)
+        gap = message[first.span.end : second.span.start]
         are_neighbours = first is not second and len(gap.split()) <= 2 and not set(gap) & set(".?\n。？")
         are_statements = all(each.amends < 0.35 and each.ends < 0.5 for each in (first, second))
         are_one_ending = not gap.strip() and first.ending == second.ending and min(first.ends, second.ends) >= 0.5
-        if are_neighbours and are_statements and _only_leads_in(first, second):
-            joined[-1] = second
-        elif (are_neighbours and are_one_ending) or (
+        if (are_neighbours and are_one_ending) or (
             are_neighbours
             and are_statements
             and max(first.confidence, second.confidence) >= 0.5
-            and (_is_a_piece(first) or _is_a_piece(second))
+            and (_is_a_piece(model, first) or _is_a_piece(model, second))
         ):
-            surer = max(first, second, key=lambda each: (not _is_a_piece(each), each.confidence))
+            surer = max(first, second, key=lambda each: (not _is_a_piece(model, each), each.confidence))
             joined[-1] = replace(
                 surer,
-                text=first.text + gap + words,
+                text=first.text + gap + second.named,
+                named=first.named + gap + second.named,
                 span=Span(first.span.start, second.span.end),
-                leans_on=first.leans_on,
+                leans_on=(
+                    *first.leans_on,
+                    *(
+                        place
+                        for place in second.leans_on
+                        if place.text not in first.text and place.text in second.named
+                    ),
+                ),
                 details=first.details + second.details,
                 confidence=max(first.confidence, second.confidence),
                 whole=first.whole or second.whole,
@@ -178,14 +185,14 @@ def _rejoined(statements: list[Statement], message: str) -> list[Statement]:
     return joined
 
 
-def _only_leads_in(first: Statement, second: Statement) -> bool:
-    """ "Let's go with" adds nothing to "the second", and joining their typed words would lose the option's name."""
-    return not first.whole and first.confidence < 0.5 <= second.confidence and second.whole and bool(second.leans_on)
-
-
-def _is_a_piece(statement: Statement) -> bool:
-    is_short = len(statement.text.split()) <= 2 and not any(map(is_unspaced, statement.text))
-    return statement.confidence >= _A_PIECE_FROM and (is_short or not statement.whole)
+def _is_a_piece(model: Model, statement: Statement) -> bool:
+    """A few words are read again on their own, as Memory would show them: "38 a month" then states nothing."""
+    if statement.confidence < _A_PIECE_FROM:
+        return False
+    words = len(statement.text.split())
+    if not statement.whole or any(map(is_unspaced, statement.text)) or words > _READ_ALONE_WORDS:
+        return not statement.whole
+    return words <= 2 or tag(model, (Said(True, statement.text),)).whole.chance(*STATEMENTS) < 0.5
 
 
 def _is_a_question(span: Span, message: str) -> bool:
@@ -211,6 +218,7 @@ def _statement(act: Act, tags: Tags, dialogue: Sequence[Said], encoder: Encoder)
     style = max(STYLES, key=act.styles.__getitem__)
     return Statement(
         composed.text,
+        composed.named,
         composed.span,
         _PERSONAL_KINDS.get(label, label),
         personal,
