@@ -19,7 +19,7 @@ _REPEATS_FROM = 1.1  # a false repeat loses a fact unseen, so the less sure the 
 _AKIN_FROM = 0.33  # 96 related pairs in 100 are nearer in meaning. Of the others, nothing is changed unasked.
 _UNRELATED_BELOW = 0.25  # there even a decided judge is wrong as often as right
 _VARIANT_FROM = 0.6  # for "the same, with other figures"; two dates alone bring texts nearly this close
-_RIVALS = 4
+_RIVALS, _FEW_WORDS = 4, 4
 _NEAR_FROM, _NEAR_THE_BEST = 0.15, 0.3
 _MAX_WORDS = 60  # a long memory holds more than one statement can replace
 
@@ -65,7 +65,8 @@ def compare(home: Home, memory: str, statement: str) -> tuple[Relation, float]:
     outdates = chances["replace"] + chances["ends"]
     nearness = float(home.encoder.vector(texts[0]) @ home.encoder.vector(texts[1]))
     is_decided = outdates >= (OUTDATES_FROM if is_english else SURE_FROM)
-    if nearness < (_UNRELATED_BELOW if is_decided else _AKIN_FROM):
+    is_mostly_a_name = len(old) <= _FEW_WORDS  # "we use Asana" is far from "we moved to ClickUp"
+    if nearness < ((0 if is_mostly_a_name else _UNRELATED_BELOW) if is_decided else _AKIN_FROM):
         return Relation.BOTH, 0
     if chances["same"] > outdates:
         if values.difference(memory, statement) != "none":
