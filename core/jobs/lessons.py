@@ -22,6 +22,7 @@ from learners.text.sentences import sentence_spans
 
 CORRECTED, WORKED, FAILED = "corrected", "worked", "failed"
 _LENGTH = 240
+_ADVICE_FROM = 0.3  # one held-out message of another type in 200 reaches it
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ def _draw(home: Home, conversation: Conversation, message: Message, advisor_id: 
         if styles.is_named(row.style)
     ]
     asked, text = conversation.last("user", before=answer.id), one_line(message.text, _LENGTH)
-    says = home.local.read(text).request()
+    read = home.local.read(text)
+    says = read.request()
     if says == "failed":
         return [made(FAILED, f"{text} {_gist(answer.text)}")]
     if says == "worked" and asked:
@@ -71,7 +73,7 @@ def _draw(home: Home, conversation: Conversation, message: Message, advisor_id: 
         )
         is_safe = not carries_memory and not has_secret(f"{asked.text}\n{answer.text}")
         return [*methods, made(WORKED, lesson, advice=_gist(answer.text))] if is_safe else methods
-    is_lesson = says == "advice" and len(keywords.terms(text)) >= 3
+    is_lesson = read.requests.get("advice", 0) >= _ADVICE_FROM and len(keywords.terms(text)) >= 3
     return methods or ([made(CORRECTED, text[0].upper() + text[1:])] if is_lesson else [])
 
 

@@ -19,6 +19,7 @@ _REPEATS_FROM = 1.1  # a false repeat loses a fact unseen, so the less sure the 
 _AKIN_FROM = 0.33  # 96 related pairs in 100 are nearer in meaning. Of the others, nothing is changed unasked.
 _UNRELATED_BELOW = 0.25  # there even a decided judge is wrong as often as right
 _VARIANT_FROM = 0.6  # for "the same, with other figures"; two dates alone bring texts nearly this close
+_HINTED_FROM, _CLOSE_FROM = 0.3, 0.45  # between texts so close, two in three such hints are changes
 _RIVALS, _FEW_WORDS = 4, 4
 _NEAR_FROM, _NEAR_THE_BEST = 0.15, 0.3
 _MAX_WORDS = 60  # a long memory holds more than one statement can replace
@@ -60,10 +61,14 @@ def compare(home: Home, memory: str, statement: str) -> tuple[Relation, float]:
         memory, statement = with_english_names(memory), with_english_names(statement)
     if not is_judged and values.difference(memory, statement) == "changed" and _are_alike(memory, statement):
         return Relation.REPLACES, RELATED_FROM
-    if not chances or 1 - chances["both"] < RELATED_FROM:
+    if not chances or 1 - chances["both"] < _HINTED_FROM:
         return Relation.BOTH, 0
     outdates = chances["replace"] + chances["ends"]
     nearness = float(home.encoder.vector(texts[0]) @ home.encoder.vector(texts[1]))
+    # The reader, which judges other languages, is less decided than the judge.
+    least = OUTDATES_FROM if is_english else _HINTED_FROM if nearness >= _CLOSE_FROM else RELATED_FROM
+    if 1 - chances["both"] < min(least, RELATED_FROM):
+        return Relation.BOTH, 0
     is_decided = outdates >= (OUTDATES_FROM if is_english else SURE_FROM)
     is_mostly_a_name = len(old) <= _FEW_WORDS  # "we use Asana" is far from "we moved to ClickUp"
     if nearness < ((0 if is_mostly_a_name else _UNRELATED_BELOW) if is_decided else _AKIN_FROM):
@@ -72,7 +77,7 @@ def compare(home: Home, memory: str, statement: str) -> tuple[Relation, float]:
         if values.difference(memory, statement) != "none":
             return (Relation.REPLACES, RELATED_FROM) if nearness >= _VARIANT_FROM else (Relation.BOTH, 0)
         return (Relation.SAME, chances["same"]) if chances["same"] + nearness >= _REPEATS_FROM else (Relation.BOTH, 0)
-    if outdates < (OUTDATES_FROM if is_english else RELATED_FROM):  # the reader is less decided than the judge
+    if outdates < least:
         return Relation.BOTH, 0
     relation = Relation.ENDS if chances["ends"] > chances["replace"] else Relation.REPLACES
     return relation, RELATED_FROM if nearness < _AKIN_FROM or _says_two_things(memory, statement) else outdates

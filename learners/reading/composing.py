@@ -55,7 +55,8 @@ def compose(act: Act, details: Sequence[Detail], dialogue: Sequence[Said], encod
     named = words
     if ref and pointer:
         start, end = (max(0, edge - span.start) for edge in (pointer.place.span.start, pointer.place.span.end))
-        words = named = words[:start] + _fitted(pointer, _plain(ref.place.text)) + words[end:]
+        if not (offered and _is_named_beside(ref, words[:start] + words[end:])):
+            words = named = words[:start] + _fitted(pointer, _plain(ref.place.text)) + words[end:]
     elif ref:
         words = f"{_plain(ref.place.text)} {words}"
     is_choice = ref is not None and any(ref.place == option.name for option in offered)
@@ -164,8 +165,15 @@ def _is_said(link: Link, words: str) -> bool:
     return telling <= set(tokens(words))
 
 
+def _is_named_beside(option: Link, rest: str) -> bool:
+    """ "Rye, then. That's settled" has said which already."""
+    name = [word for word in tokens(option.place.text) if word.isalpha() and word not in COMMON]
+    return bool(name) and name[-1] in tokens(rest)
+
+
 def _plain(words: str) -> str:
-    """Without an answer's Markdown, and in the user's voice."""
+    """Without an answer's Markdown or the word that joined it to the next option, and in the user's voice."""
+    words = re.sub(r",? (?:and|or)$", "", words)
     return re.sub(r"\b[Yy]our\b", "my", " ".join(words.replace("**", "").replace("`", "").split()))
 
 

@@ -156,17 +156,19 @@ def _rejoined(model: Model, statements: list[Statement], message: str) -> list[S
         are_neighbours = first is not second and len(gap.split()) <= 2 and not set(gap) & set(".?\n。？")
         are_statements = all(each.amends < 0.35 and each.ends < 0.5 for each in (first, second))
         are_one_ending = not gap.strip() and first.ending == second.ending and min(first.ends, second.ends) >= 0.5
+        are_one_answer = not gap.strip() and bool(first.leans_on and second.leans_on)
         if (are_neighbours and are_one_ending) or (
             are_neighbours
             and are_statements
             and max(first.confidence, second.confidence) >= 0.5
-            and (_is_a_piece(model, first) or _is_a_piece(model, second))
+            and (are_one_answer or _is_a_piece(model, first) or _is_a_piece(model, second))
         ):
             surer = max(first, second, key=lambda each: (not _is_a_piece(model, each), each.confidence))
+            more = "" if second.named in first.named else gap + second.named  # both may point at one option
             joined[-1] = replace(
                 surer,
-                text=first.text + gap + second.named,
-                named=first.named + gap + second.named,
+                text=first.text + more,
+                named=first.named + more,
                 span=Span(first.span.start, second.span.end),
                 leans_on=(
                     *first.leans_on,

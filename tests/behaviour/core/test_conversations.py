@@ -262,3 +262,22 @@ def test_two_words_in_another_chat_end_a_hasty_memory(cli):
     play(cli, "dentist tmrw at 3pm ugh")
     play(cli, "dentist cancelled")
     assert cli.texts() == []
+
+
+@pytest.mark.parametrize(("lines", "wanted"), [
+    (["where do i host my portfolio site",
+      "> Netlify is the easiest to set up, while GitHub Pages is handy if your code is already there.",
+      "ok going w the first"], "netlify"),
+    (["Where should we hold the staff party?",
+      "> A bowling alley suits mixed ages, a cookery school gets people talking, and a river cruise feels special.",
+      "Let's go with the cookery school."], "cookery"),
+    (["name for my dog walking business",
+      "> A few ideas: Happy Trails, Lead the Way, Muddy Paws Club, or The Daily Wag.",
+      "taking daily wag"], "wag"),
+    (["> Two ways to price the logo:\n\n**A. Hourly at $80.** Safe.\n\n**B. Flat fee of $2,400.** Simple.",
+      "B. sending it now"], "2,400"),
+    (["As of this week, my line manager is Anjali."], "this week"),
+])  # fmt: skip
+def test_one_thing_said_is_one_memory_and_names_it_once(cli, lines, wanted):
+    play(cli, *lines)
+    assert [text.lower().count(wanted) for text in cli.texts()] == [1]
