@@ -223,7 +223,6 @@ def warm_up(home: Home, conversation: Conversation) -> None:
     """Loads all that a turn needs, so that the first one is as quick as the rest."""
     home.local.read("Hello")
     home.local.judge("Hello", "Hello")
-    home.local.relevance("Hello", ["Hello"])
     home.index.view(reader_for(home.settings, conversation.chat.world_ids, personal=conversation.chat.personal))
     for kind in LEARNERS.values():
         home.trainer.trained(kind)

@@ -7,8 +7,7 @@ from datetime import date, datetime, time, timedelta
 from core.base import clock
 from core.home import Home
 from core.memory import dates
-from core.memory.ranking import best_matches
-from core.recall.search import Hit
+from core.recall.search import Hit, search
 from core.store import keywords
 from core.store.memories import cards, reader
 from core.store.memories.model import Card
@@ -41,7 +40,7 @@ class Picks:
 def pick(home: Home, readable: Reader, text: str, earlier: Sequence[str] = ()) -> Picks:
     """In order of need, so that a tight budget drops from the end."""
     read = home.local.read(text)
-    hits = best_matches(home, readable, text, RANKED, earlier)
+    hits = search(home.index, readable, text, RANKED, earlier=earlier)
     found = {card.id: card for card in cards.many(hit.id for hit in hits)}
     best = [Pick(found[hit.id], _why(hit), relevant=hit.relevant) for hit in hits if hit.id in found]
     # A request that names either end of a link needs it, however little else the two have in common.

@@ -1,6 +1,5 @@
 """Finds the memories that answer a question: a search, and then a closer look at its best hits."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from core.home import Home
@@ -8,12 +7,12 @@ from core.recall.search import Hit, search
 from core.store.memories import cards
 from core.store.memories.reader import Reader
 
-_RERANKED = 24
+_RERANKED = 16  # each costs a run of the ranker
 _FLOOR, _WEIGHT = -10.0, 0.04  # below the floor, the ranker's order of texts that do not answer is noise
 
 
-def best_matches(home: Home, readable: Reader, text: str, limit: int, earlier: Sequence[str] = ()) -> list[Hit]:
-    hits = search(home.index, readable, text, max(limit, _RERANKED), earlier=earlier)
+def best_matches(home: Home, readable: Reader, text: str, limit: int) -> list[Hit]:
+    hits = search(home.index, readable, text, max(limit, _RERANKED))
     if len(hits) < 2 or not home.encoder.is_english(text):
         return hits[:limit]
     best = cards.many(hit.id for hit in hits[:_RERANKED])

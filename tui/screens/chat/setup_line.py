@@ -56,6 +56,9 @@ class SetupLine(ActionLine):
         await self._run(partial(setup.get_local_models, home), "Until then, it remembers only on request.")
         await self._chat.refresh_notes()
         await home.call(self._load_models)
+        from core.memory.foreign_dates import in_english
+
+        await home.call(in_english, "mañana")  # which loads every calendar; apart, so that a message can come between
         from tui.background import Background
 
         heap.settle()
