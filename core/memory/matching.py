@@ -21,6 +21,7 @@ _UNRELATED_BELOW = 0.25  # there even a decided judge is wrong as often as right
 _VARIANT_FROM = 0.6  # for "the same, with other figures"; two dates alone bring texts nearly this close
 _HINTED_FROM, _CLOSE_FROM = 0.3, 0.45  # between texts so close, two in three such hints are changes
 _RIVALS, _FEW_WORDS = 4, 4
+_SMALL_WORD = 4  # letters. A longer word in both texts shows one subject, whatever their vectors say.
 _NEAR_FROM, _NEAR_THE_BEST = 0.15, 0.3
 _MAX_WORDS = 60  # a long memory holds more than one statement can replace
 
@@ -71,7 +72,8 @@ def compare(home: Home, memory: str, statement: str) -> tuple[Relation, float]:
         return Relation.BOTH, 0
     is_decided = outdates >= (OUTDATES_FROM if is_english else SURE_FROM)
     is_mostly_a_name = len(old) <= _FEW_WORDS  # "we use Asana" is far from "we moved to ClickUp"
-    if nearness < ((0 if is_mostly_a_name else _UNRELATED_BELOW) if is_decided else _AKIN_FROM):
+    floor = (0 if is_mostly_a_name else _UNRELATED_BELOW) if is_decided else _AKIN_FROM
+    if nearness < floor and not any(len(word) > _SMALL_WORD for word in old & new):
         return Relation.BOTH, 0
     if chances["same"] > outdates:
         if values.difference(memory, statement) != "none":

@@ -281,3 +281,12 @@ def test_two_words_in_another_chat_end_a_hasty_memory(cli):
 def test_one_thing_said_is_one_memory_and_names_it_once(cli, lines, wanted):
     play(cli, *lines)
     assert [text.lower().count(wanted) for text in cli.texts()] == [1]
+
+
+@pytest.mark.parametrize(("old", "new", "value"), [
+    ("trabajo en Inditex", "cambié de trabajo, ahora estoy en Mapfre", "mapfre"),
+    ("meu aluguel é 1800", "o aluguel subiu pra 1950", "1950"),
+])  # fmt: skip
+def test_a_change_in_other_words_replaces_in_another_language(cli, old, new, value):
+    play(cli, old, new)
+    assert holds(cli, value)
