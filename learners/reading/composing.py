@@ -56,7 +56,8 @@ def compose(act: Act, details: Sequence[Detail], dialogue: Sequence[Said], encod
     if ref and pointer:
         start, end = (max(0, edge - span.start) for edge in (pointer.place.span.start, pointer.place.span.end))
         if not (offered and _is_named_beside(ref, words[:start] + words[end:])):
-            words = named = words[:start] + _fitted(pointer, _plain(ref.place.text)) + words[end:]
+            rest = re.sub("^['’]", " ", words[end:]) if end - start == 1 else words[end:]  # "c'est"
+            words = named = words[:start] + _fitted(pointer, _plain(ref.place.text)) + rest
     elif ref:
         words = f"{_plain(ref.place.text)} {words}"
     is_choice = ref is not None and any(ref.place == option.name for option in offered)

@@ -118,24 +118,6 @@ ROUNDS = {
             "requests/outcomes": 0.8,
         },
     ),
-    "tagger-12": Round(
-        bases.TAGGER,
-        (4e-5, 0),
-        {name: share * 0.11 for name, share in _LATE_SHARES.items()}
-        | {
-            f"conversations/{theme}": 0.25
-            for theme in ("replies", "asides", "seconds", "haste", "followups", "passing")
-        }
-        | {
-            "conversations": 0.075,
-            "conversations/conventions": 2.5,
-            "conversations/firms": 2.5,
-            "conversations/agents": 0.5,
-            "pairs/languages": 0.5,
-            "capture": 0.14,
-            "requests/outcomes": 0.3,
-        },
-    ),
 }
 
 
