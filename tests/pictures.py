@@ -21,7 +21,8 @@ CHATS = (
 
 def picture(app):
     """With the reader's own monospace font, so that showing it fetches nothing."""
-    return re.sub(r"@font-face \{.*?\}|<!--.*?-->", "", app.app.export_screenshot(title="heedful"), flags=re.S)
+    svg = app.app.export_screenshot(title="heedful").replace("<svg ", '<svg xml:space="preserve" ', 1)
+    return re.sub(r"@font-face \{.*?\}|<!--.*?-->", "", svg, flags=re.S)
 
 
 def film(frames):
@@ -61,7 +62,7 @@ async def worlds(home):
 if __name__ == "__main__":
     with fresh_home() as cli, real_model(*sys.argv[1:] or ["hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"]):
         cli("world", "set", "General", "options", "temperature=0")
-        cli("world", "set", "General", "prompt", "Answer in one short sentence.")
+        cli("world", "set", "General", "system-prompt", "Answer in one short sentence.")
         cli("ask", "--temporary", "Say yes")  # which loads the model
         (ASSETS / "chat.svg").write_text(asyncio.run(conversation(cli.home)), encoding="utf-8")
     with fresh_home() as cli:
