@@ -27,6 +27,7 @@ from learners.text.styles import STYLES
 
 _SAME_MEANING = 0.55
 NOT_A_CORRECTION = "One of its corrections was not one"
+_REQUEST_FROM = 0.2  # low, since it counts only when three corrections agree on the type
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,9 @@ def _request(home: Home, conversation: Conversation, answer: Message) -> str:
         return ""
     if earlier := stored.of_message(asked.id):  # a second try at the same request
         return earlier[0].request
-    request = home.local.read(asked.text).request()
-    return request if request in styles.REQUESTS else ""
+    chances = home.local.read(asked.text).requests
+    request = max(styles.REQUESTS, key=lambda name: chances.get(name, 0))
+    return request if chances.get(request, 0) >= _REQUEST_FROM else ""
 
 
 def _style(home: Home, correction: Noticed) -> str:
