@@ -85,7 +85,9 @@ def build(
 
     picks, routine = _pick(home, conversation, message, earlier, reader, model)
     free = room - parts["message"] - parts.get("passages", 0)
-    fitted = budget.fit(picks, free, for_memory, chat.created_at if chat.id else clock.now())
+    # A whole Memory is read once and then cached, so it may take more than one that is picked afresh each turn.
+    for_all = min(room // 2, _MOST_FOR_MEMORY)
+    fitted = budget.fit(picks, free, for_memory, for_all, chat.created_at if chat.id else clock.now())
     settled = prompt.notes(fitted.settled, reader, "Notes from {world}:")
     spare = room - tokens.estimate(settled + prompt.with_memory(asking, fitted.near, reader)) - budget.FRAME
     last_chat = summaries.of_last_chat(chat, reader) if picks.request == "resume" else ""
@@ -97,6 +99,8 @@ def build(
         routine.append(f"No room for {counted(fitted.crowded_out, 'memory', 'memories')}.")
 
     for_summary, free = min(room // 12, _MOST_FOR_SUMMARY), free - parts["memory"]
+    # Reckoned from what is the same on every turn, so that the history's start holds still.
+    for_memory = max(for_memory, tokens.estimate(settled) + for_memory // 4)
     kept = budget.history(outline, room - for_memory - for_summary - for_library // 2, free)
     ids = {entry.id for entry in kept}
     since = conversation.messages(first=kept[0].id, before=message.id) if kept else []

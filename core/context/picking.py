@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
+from itertools import islice
 
 from core.base import clock
 from core.home import Home
@@ -18,6 +19,7 @@ _LINK_WORDS = frozenset(
     ["depend", "depends", "need", "needs", "before", "after", "until", "start", "part", "not", "get", "make"]
 )
 _FOR_AN_OVERVIEW, _FOR_A_TIME = 6, 12
+_BEFORE_NEIGHBOURS, _NEIGHBOURS, _TERMS = 20, 4, 8
 _RECENT_DECISIONS = timedelta(days=60)
 
 
@@ -60,6 +62,8 @@ def pick(home: Home, readable: Reader, text: str, earlier: Sequence[str] = ()) -
         *(each for each in best[:3] if each.relevant),
         *links,
         *broad,
+        *best[:_BEFORE_NEIGHBOURS],
+        *_neighbours(readable, text, hits[:_BEFORE_NEIGHBOURS]),
         *best,
         *rest,
     ]:
@@ -80,6 +84,16 @@ def _links(readable: Reader, text: str) -> list[Card]:
     return reader.links_naming(
         readable, [term for term in keywords.terms(text) if len(term) > 2 and term not in _LINK_WORDS], 3
     )
+
+
+def _neighbours(readable: Reader, text: str, hits: Sequence[Hit]) -> list[Pick]:
+    """People say a thing once: "mad about orchids" names neither the gran nor the present that it was said of."""
+    asked = reader.led_to_by(readable, keywords.terms(text)[-_TERMS:], _NEIGHBOURS)
+    beside = islice((card for hit in hits for card in reader.said_beside(readable, hit.id, 3)), _NEIGHBOURS)
+    return [
+        *(Pick(card, "Said when this came up", relevant=False) for card in asked),
+        *(Pick(card, "Said beside a match", relevant=False) for card in beside),
+    ]
 
 
 def _of_the_time(readable: Reader, details: Sequence[dates.Detail], by_relevance: list[int]) -> list[Pick]:

@@ -1,6 +1,5 @@
 """The words that go around the user's own."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 from core.base import clock
@@ -36,15 +35,16 @@ def system_text(chat: Chat, readable: Reader) -> str:
 
 
 def notes(picks: Sequence[Pick], readable: Reader, heading: str) -> str:
-    """Under the name of the World that each is from."""
-    by_world = defaultdict(list)
+    """Under the name of the World that each is from. The last pick stays last."""
+    by_world: dict[str, list[str]] = {}
     for pick in picks:
         held = (
             place.scope
             for place in pick.card.placements
             if place.scope_id in readable.scopes and place.state is State.MEMORY
         )
-        by_world[next(held, "")].append(line(pick))
+        world = next(held, "")
+        by_world[world] = [*by_world.pop(world, ()), line(pick)]
     return "\n".join(part for world, lines in by_world.items() for part in (heading.format(world=world), *lines))
 
 

@@ -1,6 +1,6 @@
 """With a real model: 40 conversations are played into one World, and their later questions asked in new chats.
 
-`ARGS="MODEL OTHER"` also measures OTHER, the `heedful` command of another version.
+`ARGS="MODEL OTHER"` also measures OTHER, the `heedful` command of another version. Answers go to standard error.
 """
 
 import json
@@ -43,14 +43,14 @@ def measure(program, model, ways):
         cli = Batch(program, home)
         cli("config", "set", "personal", "on")
         cli("config", "set", "model", model)
-        cli("world", "set", "General", "options", "temperature=0 num_predict=30")
+        cli("world", "set", "General", "options", "temperature=0 num_predict=60")
         for row in asked:
             play(cli, row, "General")
         for name, options in ways.items():
-            answers = [
-                cli("ask", "--temporary", *options, "--", text)["answer"]
-                for text in [*(row["ask"] for row in asked), *UNRELATED]
-            ]
+            answers = []
+            for text in [*(row["ask"] for row in asked), *UNRELATED]:
+                answers.append(cli("ask", "--temporary", *options, "--", text)["answer"])
+                print(f"  {text} {answers[-1]!r}", file=sys.stderr)
             right = mean(holds(answer, row["need"]) for answer, row in zip(answers, asked, strict=False))
             unspoilt = mean(
                 word in answer.lower() for answer, word in zip(answers[len(asked) :], UNRELATED.values(), strict=True)

@@ -1,8 +1,10 @@
 """The one query that decides which memories a model or another tool may see."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from math import log
 from typing import Any
 
 from peewee import SQL, fn
@@ -11,7 +13,10 @@ from core.base.settings import Settings
 from core.store import keywords, worlds
 from core.store.memories import cards
 from core.store.memories.model import Card, State
-from core.store.tables import MemoryRow, PlacementRow, SuccessionRow, db
+from core.store.tables import MemoryRow, PlacementRow, SuccessionRow, db, listed
+
+_BESIDE, _LEADING_UP = 6, 2  # messages
+_LATEST_MENTIONS = 300  # so that a common word costs no more in a large store
 
 
 @dataclass(frozen=True)
@@ -129,8 +134,37 @@ def links_naming(reader: Reader, terms: list[str], limit: int) -> list[Card]:
     return _read(reader, MemoryRow.kind == "relationship", holds, limit=limit) if terms else []
 
 
+def said_beside(reader: Reader, memory_id: int, limit: int) -> list[Card]:
+    """Those from the same part of the chat that gave this one, nearest first."""
+    query = """SELECT other.memory_id FROM message origin JOIN message near USING (chat_id)
+        JOIN evidence other ON other.message_id = near.id
+        WHERE origin.id = (SELECT min(message_id) FROM evidence WHERE memory_id = ?1 AND role = 'said')
+        AND near.id BETWEEN origin.id - ?2 AND origin.id + ?2 AND other.memory_id != ?1 AND other.role = 'said'
+        ORDER BY abs(near.id - origin.id)"""
+    return among(reader, (id for (id,) in db.execute_sql(query, [memory_id, _BESIDE])))[:limit]
+
+
+def led_to_by(reader: Reader, terms: Sequence[str], limit: int) -> list[Card]:
+    """Those whose message, or the question that it answered, holds these words. Rare words count for more."""
+    query = """SELECT DISTINCT memory_id FROM message asked JOIN message said USING (chat_id)
+        JOIN evidence ON evidence.message_id = said.id
+        WHERE asked.id IN {} AND said.id BETWEEN asked.id AND asked.id + ? AND evidence.role = 'said'"""
+    mentioning = "SELECT rowid FROM message_words WHERE message_words MATCH ? ORDER BY rowid DESC LIMIT ?"
+    weights = defaultdict[int, float](float)
+    for term in terms:
+        mentions = [id for (id,) in db.execute_sql(mentioning, [keywords.phrase(term), _LATEST_MENTIONS])]
+        for (id,) in db.execute_sql(query.format(listed(mentions)), [_LEADING_UP]):
+            weights[id] += 1 / log(2 + len(mentions))
+    allowed = _allowed(reader, list(weights))
+    return cards.many(sorted(allowed, key=lambda id: (-weights[id], -id))[:limit])
+
+
+def _allowed(reader: Reader, ids: list[int]) -> set[int]:
+    return {id for (id,) in db.execute(visible(reader).where(PlacementRow.memory_id.in_(ids)))}
+
+
 def among(reader: Reader, ids: Iterable[int]) -> list[Card]:
     """Those of these that the reader may see, in the order given."""
     wanted = list(ids)
-    allowed = {id for (id,) in db.execute(visible(reader).where(PlacementRow.memory_id.in_(wanted)))}
+    allowed = _allowed(reader, wanted)
     return cards.many(id for id in wanted if id in allowed)

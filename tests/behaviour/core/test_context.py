@@ -62,6 +62,39 @@ def test_a_small_world_stays_in_the_cached_prefix_while_the_chat_adds_to_it(cli,
     assert "Ines is our CFO." in third[-1]["content"] and "3 May" not in third[-1]["content"]
 
 
+def test_a_world_of_fifty_is_read_once_for_all_its_chats_in_the_usual_window(cli, monkeypatch):
+    earlier = clock.now() - timedelta(minutes=1)
+    with monkeypatch.context() as then:
+        then.setattr(clock, "now", lambda: earlier)
+        crowd(cli, 49), cli.add("The launch is on 3 May")
+    one, other = (cli("context", text) for text in ("When is the launch?", "What is the capital of Peru?"))
+    assert len(one["memories"]) == 50 and one["messages"][0] == other["messages"][0]
+    assert len(one["messages"][-1]["content"]) < 300
+
+
+def test_the_best_match_stands_last_whichever_world_it_is_from(cli):
+    cli.worlds("Atlas")
+    crowd(cli), cli.add("The launch is on 3 May"), cli.add("The launch party needs a band", "--world", "Atlas")
+    sent = cli.sent("On which day in May is the launch?", "--world", "Atlas", "--world", "General")
+    assert "a band" in sent and "3 May" in sent.split("\n")[-3]
+
+
+def test_a_memory_is_found_by_the_talk_that_led_to_it_unless_it_is_set_aside(cli):
+    chat = cli.tell("any tips for the Tamarind job?")["chat"]
+    id = cli.note("Our landlord is Mr Costa", "--chat", chat, "--after", "Start early.")["memory"]
+    cli("memory", "add", "--world", "General", *(f"Tamarind crate {n} is stored in bay {n % 17}" for n in range(120)))
+    assert "Mr Costa" in cli.sent("anything on tamarind?") and "Mr Costa" not in cli.sent("where is crate 7?")
+    cli("memory", "set-aside", id)
+    assert "Mr Costa" not in cli.sent("anything on tamarind?")
+
+
+def test_a_match_brings_what_was_said_beside_it(cli):
+    chat = cli.tell("Our accountant is Beatriz")["chat"]
+    cli.tell("The office closes at 4 on Fridays", "--chat", chat, "--after", "Noted.")
+    cli("memory", "add", "--world", "General", *(f"Ledger {n} is filed in drawer {n % 17}" for n in range(120)))
+    assert "closes at 4" in cli.sent("which ledger does Beatriz want?")
+
+
 def test_the_model_is_told_the_worlds_and_which_one_each_memory_is_from(cli):
     cli.worlds("Atlas", "Kitchen")
     cli("world", "set", "Atlas", "description", "Our booking app")
