@@ -7,6 +7,8 @@ from textual import events
 from textual.app import App
 from textual.widget import Widget
 
+from tui.widgets.action_line import ActionLine
+
 _NEXT_LETTER_SECONDS = 0.3
 _MOVES = ("j", "k")  # harmless, and often pressed in a run, so they need not wait
 
@@ -17,7 +19,7 @@ class TakesWords(Protocol):
 
 
 class WordCatcher:
-    """A letter waits a moment. Alone it is a command; with another behind it, both are text."""
+    """A character that is no command is text. A command's letter waits a moment: with another behind it, both are."""
 
     def __init__(self, app: App[Any]) -> None:
         self._app = app
@@ -27,20 +29,29 @@ class WordCatcher:
         if not isinstance(event, events.Key) or event.is_forwarded:
             return False
         screen, first = self._app.screen, self._first
-        is_astray = not (screen.focused and screen.focused.check_consume_key(event.key, event.character))
-        if not (event.is_printable and is_astray and isinstance(screen, TakesWords)) or self._app.is_headless:
+        is_taken = screen.focused and screen.focused.check_consume_key(event.key, event.character)
+        if is_taken or not (event.is_printable and isinstance(screen, TakesWords)):
             await self._run(first)
             return False
-        if first and not (first.key in _MOVES and event.key in _MOVES):
+        is_a_run = first and (first.key == event.key or (first.key in _MOVES and event.key in _MOVES))
+        if (first and not is_a_run) or not self._is_command(event.key):
             self._first = None
             screen.set_focus(screen.place_for_words())
-            await self._pass_on(first)
+            if first:
+                await self._pass_on(first)
             return False
-        if not (event.character or "").isalpha():
+        await self._run(first)
+        # A script's keys have no pace to tell a word by.
+        if self._app.is_headless or not (event.character or "").isalpha():
             return False
         self._first = event
         asyncio.get_running_loop().call_later(_NEXT_LETTER_SECONDS, self._app.call_later, self._run, event)
         return event.key not in _MOVES
+
+    def _is_command(self, key: str) -> bool:
+        screen = self._app.screen
+        actions = screen.focused.actions if isinstance(screen.focused, ActionLine) else ()
+        return key in screen.active_bindings or any(action.letter == key for action in actions)
 
     async def _run(self, letter: events.Key | None) -> None:
         if letter and letter is self._first:

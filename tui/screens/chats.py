@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from textual import events
 from textual.binding import Binding
 from textual.content import Content
 from textual.widget import Widget
@@ -55,13 +54,6 @@ class ChatsScreen(Dialog[None]):
 
     def place_for_words(self) -> Field:
         return self._search
-
-    def on_key(self, event: events.Key) -> None:
-        """A letter that is no command starts a search."""
-        if event.character and event.character.isalnum() and event.key not in self.active_bindings:
-            event.stop()
-            self._search.insert_text_at_cursor(event.character)
-            self.set_focus(self._search)
 
     def action_to_search(self) -> None:
         self._search.focus()

@@ -59,3 +59,9 @@ async def test_a_note_of_several_lines_has_the_whole_width_and_its_buttons_below
         await ui.see("Add them and answer again")
         assert "The pest parser is a good library." in ui.text
         assert ui.text.index("pest parser") < ui.text.index("Add them")
+
+
+async def test_a_question_shows_enough_of_its_text_to_answer_it_by(cli, server):
+    async with running(cli.home) as ui:
+        await ui.send("I'm a freelance illustrator based in Ghent")
+        await ui.see("Remember? I'm a freelance illustrator", "turns About you on")

@@ -66,6 +66,27 @@ def test_a_word_that_starts_with_a_command_of_the_chat_list_searches(cli, server
     assert [chat.pinned for chat in chats.recent()] == [False, False]
 
 
+@pytest.mark.parametrize(("word", "to_pane"), [("supplier", ""), ("lease", ""), ("deposit", "\x1b[D")])
+def test_a_word_typed_in_the_worlds_screen_searches(cli, server, word, to_pane):
+    cli.add(f"The {word} is settled"), cli.add("Our logo is green"), cli.add("Our van is blue")
+    with Terminal() as terminal:
+        terminal.wait_for("scripted")
+        terminal.press("ctrl+o"), terminal.wait_for("Our logo is green")
+        terminal.type(to_pane), terminal.wait_for(lambda text: ("Search (/)" in text) != bool(to_pane))
+        type_at_a_pace(terminal, word, 0.05)
+        terminal.wait_for(lambda text: f" {word}  " in text and "is settled" in text and "logo" not in text)
+    assert len(cli.texts()) == 3
+
+
+def test_a_repeated_letter_repeats_its_command(cli, server):
+    cli.add("Our logo is green"), cli.add("Our van is blue")
+    with Terminal() as terminal:
+        terminal.wait_for("scripted")
+        terminal.press("ctrl+o"), terminal.wait_for("Our logo is green")
+        type_at_a_pace(terminal, "ss", 0.2)
+        terminal.wait_for("Aside 2")
+
+
 @pytest.mark.parametrize("text", ["first line\rsecond line\r\rlast line", "{\r  a\r}", "\rafter a blank\rlast line"])
 def test_a_paste_without_brackets_is_one_message(cli, server, text):
     with Terminal() as terminal:

@@ -34,3 +34,26 @@ async def test_escape_before_the_first_token_says_so_and_offers_a_retry(cli, ser
         await ui.click("Retry")
         await ui.see("Very well.")
         assert "Stopped" not in ui.text
+
+
+async def test_a_message_that_the_next_one_overtook_says_that_it_was_not_answered(cli, server):
+    server.say(HANG)
+    async with running(cli.home) as ui:
+        await ui.send("hello", wait=False)
+        await ui.until(server.asked.is_set)
+        await ui.send("are you there")
+        await ui.see("hello · Stopped before it answered.", "Very well.")
+        assert "Retry" not in ui.text
+
+
+async def test_advice_on_getting_a_model_gives_way_once_there_is_one(cli, server):
+    server.models = {}
+    async with running(cli.home) as ui:
+        await ui.send("hello")
+        await ui.see("No model is answering.")
+        await ui.press("ctrl+s")
+        await ui.see("The model is ready now.")
+        assert "No model" not in ui.text
+        await ui.click("Retry")
+        await ui.see("Very well.")
+        assert "Not answered" not in ui.text

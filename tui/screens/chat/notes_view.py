@@ -14,7 +14,7 @@ from tui.screens.chat.note_actions import NoteActions
 from tui.widgets.action_line import Action, ActionLine
 
 UNFOLDED = 3
-_ANY, _BESIDE_A_LABEL = 1000, 6  # columns
+_ANY, _BESIDE_A_LABEL, _ENOUGH_TO_KNOW_IT = 1000, 6, 24  # columns
 _GONE_WHEN_CLOSED = (NoteType.ROUTE, NoteType.PASTED, NoteType.PASSAGES, NoteType.CHOOSE, NoteType.DRAFT)
 
 
@@ -39,10 +39,11 @@ class NoteLine(ActionLine):
         return self._words
 
     def on_resize(self) -> None:
-        """Three buttons would leave too little of a question to answer it by, so they may go below."""
+        """Where the buttons would leave too little of a question to answer it by, they go below."""
         buttons = [len(action.label) + _BESIDE_A_LABEL for action in self.actions if not action.quiet]
-        if len(buttons) > 2 and self._words.is_one_line:
-            self.set_class(self._words.brief(_ANY).cell_length + sum(buttons) + 4 > self.size.width, "stacked")
+        if self.has_class("asking") and self._words.is_one_line:
+            needed = self._words.brief(_ANY).cell_length if len(buttons) > 2 else self._words.least_width
+            self.set_class(needed + sum(buttons) + 4 > self.size.width, "stacked")
 
     def watch_has_focus(self, _has_focus: bool) -> None:
         self._words.in_full = _has_focus
@@ -63,6 +64,10 @@ class _Words(Widget):
             safe.muted(f"{n}. ") + safe.line(each, limit=240) for n, each in enumerate(doer.listing(note), 1)
         ]
         self.is_one_line, self.in_full = not (self.listed or is_notice), False
+
+    @property
+    def least_width(self) -> int:
+        return self.brief(_ANY).cell_length - max(0, self._text.cell_length - _ENOUGH_TO_KNOW_IT)
 
     def brief(self, width: int) -> Content:
         """It is the text that is cut short, so that where it went stays in view."""

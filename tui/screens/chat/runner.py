@@ -14,13 +14,13 @@ from core.chat import events, turn
 from core.chat.consent import Consent, Reply
 from core.context.builder import Context
 from core.store.chats.notes import NoteType
-from tui import phrases, safe
+from tui import phrases
 from tui.screens.chat.answer_view import AnswerView
 from tui.screens.chat.approval import ToolApproval
 from tui.screens.chat.turn_view import TurnView
+from tui.screens.chat.unanswered import Unanswered
 from tui.screens.dialogs import Choice
 from tui.tasks import current_app, current_home
-from tui.widgets.action_line import Action, ActionLine
 
 if TYPE_CHECKING:
     from tui.screens.chat.screen import ChatScreen
@@ -130,7 +130,9 @@ class Runner:
         with suppress(TimeoutError):  # drawing would slow the request down, so it gets a short head start
             await asyncio.wait_for(leaving.wait(), _HEAD_START_SECONDS)
         screen = self.screen
-        await screen.query(".follow-ups, .failure").remove()  # their actions are for the latest turn only
+        await screen.query(".follow-ups").remove()  # they are for the latest turn only
+        for line in screen.query(Unanswered):
+            await line.recede()
         if rewinds:
             await screen.transcript.load(answering=event.message.id)
         view = await screen.transcript.append(event.message, event.notes)
@@ -152,28 +154,10 @@ class Runner:
         elif isinstance(event, events.Noticed) and answer:
             answer.notice([event.notice])
         elif isinstance(event, events.Failed):
-            await view.mount(self._failure(event).add_class("failure"), before=view.notes)
+            line = Unanswered(self.screen.chat_actions.retry, event, is_setting_up=self.screen.setup.is_busy)
+            await view.mount(line, before=view.notes)
             if isinstance(event.error, NoModelError):
                 self.screen.setup.check()
-
-    def _failure(self, event: events.Failed) -> ActionLine:
-        no_model = isinstance(event.error, NoModelError)
-        said = phrases.in_the_app(event.error, "use Set up below")
-        said = "It is still on its way; /retry asks again." if no_model and self.screen.setup.is_busy else said
-        lines = [
-            safe.plain("No model is answering. " if no_model else "", "$warning")
-            + safe.plain(said, safe.MUTED if no_model else "$error")
-        ]
-        if event.memories:
-            lines += [
-                safe.plain("From memory:"),
-                *(safe.muted("• ") + safe.line(card.text) for card in event.memories[:6]),
-            ]
-        return ActionLine(
-            safe.plain("!", "$warning"),
-            safe.joined("\n", *lines),
-            [Action("Retry", "r", self.screen.chat_actions.retry, quiet=no_model)],
-        )
 
     async def _settle(self, view: TurnView, answer: AnswerView | None, was_stopped: bool) -> None:
         last = self.screen.conversation.last()
@@ -185,8 +169,6 @@ class Runner:
                 view.views.remove(answer)
                 await answer.remove()
                 if was_stopped and view.is_attached:
-                    retry = Action("Retry", "r", self.screen.chat_actions.retry)
-                    line = ActionLine(safe.muted("·"), safe.muted("Stopped before it answered."), [retry])
-                    await view.mount(line.add_class("failure"), before=view.notes)
+                    await view.mount(Unanswered(self.screen.chat_actions.retry, None), before=view.notes)
         await self.screen.refresh_notes()
         self.screen.suggest()

@@ -9,7 +9,6 @@ from functools import cached_property, partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.screen import Screen
@@ -221,14 +220,6 @@ class ChatScreen(Screen[None]):
 
     def place_for_words(self) -> Composer:
         return self.composer
-
-    def on_key(self, event: events.Key) -> None:
-        """A character that nothing else wants is the start of a message."""
-        is_typing = self.focused is not None and self.focused.check_consume_key(event.key, event.character)
-        if event.is_printable and event.character and not is_typing and event.key not in self.active_bindings:
-            event.stop()
-            self.set_focus(self.composer)
-            self.composer.insert(event.character)
 
     @task
     async def memory_changed(self) -> None:

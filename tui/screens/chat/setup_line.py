@@ -82,6 +82,7 @@ class SetupLine(ActionLine):
     async def _check(self) -> None:
         from core.llm import private_ollama
         from core.upkeep import setup
+        from tui.screens.chat.unanswered import Unanswered
 
         home, model = current_home(), self._chat.conversation.chat.model
         try:
@@ -93,6 +94,8 @@ class SetupLine(ActionLine):
         self._chat.status.show_model(facts)
         if facts:
             await self._offer(None)
+            for line in self._chat.query(Unanswered):
+                await line.offer_again()
             return
         wanted = model or home.settings.get("model")
         words = safe.plain("No model yet. ", "$accent") + safe.plain(f"Download {lacking.offer(wanted)}?")

@@ -1,5 +1,6 @@
 """One pane of cards, with search, a selection and its actions."""
 
+import asyncio
 from functools import partial
 from itertools import groupby
 
@@ -73,7 +74,7 @@ class CardPane(Vertical):
         self._limit = _PAGE
         self._doubted: set[int] = set()
         self._rivals: dict[int, Card] = {}
-        self._home = current_home()
+        self._home, self._in_order = current_home(), asyncio.Lock()
 
     def compose(self) -> ComposeResult:
         yield HorizontalGroup(self.search, self._sweep, self._switch, id="tools")
@@ -210,11 +211,12 @@ class CardPane(Vertical):
 
     @task
     async def action_card(self, action: str) -> None:
-        current = [self.list.current] if self.list.current else []
-        if ids := current if action == "edit" else cards.existing(sorted(self._selected)) or current:
-            await card_actions.perform(action, ids, self.scope)
-            self._selected = set()
-            self.show()
+        async with self._in_order:  # so that a second press finds the next card
+            current = [self.list.current] if self.list.current else []
+            if ids := current if action == "edit" else cards.existing(sorted(self._selected)) or current:
+                await card_actions.perform(action, ids, self.scope)
+                self._selected = set()
+                await self._load()
 
     @task
     async def action_source(self) -> None:

@@ -74,7 +74,7 @@ def go_to_source(id: int) -> None:
 
 
 def details(card: Card, history: History) -> Content:
-    facts = [*phrases.marks(card), phrases.origin(card), "approved" if card.approved else "not yet approved"]
+    facts = [*phrases.marks(card), phrases.origin(card), *(["approved by you"] if card.approved else [])]
     states = [f"{p.scope}: {_STATES[p.state]}{f' ({p.reason})' if p.reason else ''}" for p in card.placements]
     sections = {
         "Evidence": [

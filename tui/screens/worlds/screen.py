@@ -142,6 +142,12 @@ class WorldsScreen(Screen[None]):
     def action_search(self) -> None:
         self.turn_to(self.scope, Pane.MEMORY, searching=True)
 
+    def place_for_words(self) -> Widget:
+        if not self.cards.display:
+            self.cards.display, self._other.display = True, False
+            self.action_search()
+        return self.cards.search
+
     def action_back(self) -> None:
         if isinstance(self.focused, Input):
             self.focus_next()
