@@ -1,5 +1,7 @@
+import json
 import os
 import statistics
+import subprocess
 import tempfile
 import time
 from contextlib import contextmanager
@@ -17,6 +19,27 @@ def fresh_home():
             yield cli
         finally:
             cli.session.close()
+
+
+class _Batch(Cli):
+    def __init__(self, program, home):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+        self.process = subprocess.Popen([program, "batch"], env=os.environ | {"HEEDFUL_HOME": home}, **pipes)
+
+    def raw(self, *arguments):
+        print(json.dumps(list(map(str, arguments))), file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())
+
+
+@contextmanager
+def batch_of(program):
+    """The `heedful` command of any version, in a fresh home."""
+    with tempfile.TemporaryDirectory() as home:
+        cli = _Batch(program, home)
+        try:
+            yield cli
+        finally:
+            cli.process.communicate()
 
 
 def grouped(name):

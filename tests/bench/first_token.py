@@ -1,44 +1,36 @@
-"""With a real model: the time to the first token on the tenth turn, beside the second."""
+"""With a real model: the time to an answer of one token, on each turn of a chat in a World of 13, 50 and 240 memories.
 
-import asyncio
+`ARGS="MODEL OTHER"` also measures OTHER, the `heedful` command of another version.
+"""
+
 import sys
 import time
 from statistics import median
 
-from core.chat import events, turn
-from core.store.chats.conversation import Conversation
-from core.store.chats.model import Chat
-from tests.bench.common import fresh_home, show
+from tests.bench import crowd
+from tests.bench.common import batch_of, fresh_home, milliseconds, show
+from tests.support.cli import PROGRAM
 from tests.support.real import real_model
 
-THINGS = ["audit", "launch", "tender", "review", "retreat", "inspection", "hearing", "workshop", "demo", "migration"]
+MEMORIES = [text for row in crowd.SETS for text in row["memories"]]
 
 
-async def first_token(home, conversation, text):
-    start, taken = time.perf_counter(), 0
-    async for event in turn.take(home, conversation, lambda: turn.tell(home, conversation, turn.Said(text))):
-        assert not isinstance(event, events.Failed), event.error
-        taken = taken or (time.perf_counter() - start) * 1000 * isinstance(event, events.Streamed)
-    return taken
-
-
-def main(model):
-    with fresh_home() as cli, real_model(model):
-        cli("world", "set", "General", "options", "temperature=0 num_predict=40")
-        for number, thing in enumerate(THINGS):
-            cli.add(f"The {thing} is on {number + 1} March")
-        runs = []
-        for shift in range(3):
-            conversation, things = Conversation(Chat()), THINGS[shift:] + THINGS[:shift]
-            runs.append(
-                [
-                    asyncio.run(first_token(cli.home, conversation, f"How should I prepare for the {thing}?"))
-                    for thing in things
-                ]
-            )
-        second, tenth = (median(run[n] for run in runs) for n in (1, 9))
-        show("first token", tenth_turn_ms=tenth, second_turn_ms=second, ratio=tenth / second)
+def measure(program, model, name, count):
+    with batch_of(program) as cli:
+        cli("config", "set", "model", model)
+        cli("world", "set", "General", "options", "temperature=0 num_predict=1")
+        cli("memory", "add", "--world", "General", "--", *MEMORIES[:count])
+        cli("ask", "--temporary", "--no-memory", "Say yes")  # loads all, and empties the prompt cache
+        time.sleep(1)  # so that the memories are older than the chat
+        first = milliseconds(cli, "ask", "--", crowd.QUESTIONS[0])
+        later = median(milliseconds(cli, "ask", "--chat", "last", "--", text) for text in crowd.QUESTIONS[1:8])
+        show(f"{name}, {count} memories", first_turn_s=first / 1000, later_turns_s=later / 1000)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1] if sys.argv[1:] else "hf:HuggingFaceTB/SmolLM2-360M-Instruct")
+    with fresh_home() as own, real_model(*sys.argv[1:2] or ["hf:HuggingFaceTB/SmolLM2-360M-Instruct"]) as model:
+        own("ask", "--temporary", "Say yes")  # which keeps the server up for the others
+        for count in (13, 50, len(MEMORIES)):
+            measure(PROGRAM, model, "this version", count)
+            for other in sys.argv[2:]:
+                measure(other, model, "the other version", count)

@@ -3,16 +3,12 @@
 `ARGS="MODEL OTHER"` also measures OTHER, the `heedful` command of another version. Answers go to standard error.
 """
 
-import json
-import os
-import subprocess
 import sys
-import tempfile
 from statistics import mean
 
-from tests.bench.common import fresh_home, show
+from tests.bench.common import batch_of, fresh_home, show
 from tests.bench.conversations import holds, play, rows
-from tests.support.cli import PROGRAM, Cli
+from tests.support.cli import PROGRAM
 from tests.support.real import real_model
 
 UNRELATED = {
@@ -27,20 +23,9 @@ UNRELATED = {
 }
 
 
-class Batch(Cli):
-    def __init__(self, program, home):
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
-        self.process = subprocess.Popen([program, "batch"], env=os.environ | {"HEEDFUL_HOME": home}, **pipes)
-
-    def raw(self, *arguments):
-        print(json.dumps(list(map(str, arguments))), file=self.process.stdin, flush=True)
-        return json.loads(self.process.stdout.readline())
-
-
 def measure(program, model, ways):
     asked = [row for row in rows("conversations-everyday.jsonl") if row.get("ask")][1::2][:40]
-    with tempfile.TemporaryDirectory() as home:
-        cli = Batch(program, home)
+    with batch_of(program) as cli:
         cli("config", "set", "personal", "on")
         cli("config", "set", "model", model)
         cli("world", "set", "General", "options", "temperature=0 num_predict=60")
@@ -56,7 +41,6 @@ def measure(program, model, ways):
                 word in answer.lower() for answer, word in zip(answers[len(asked) :], UNRELATED.values(), strict=True)
             )
             show(name, later_questions_right=right, unrelated_right=unspoilt)
-        cli.process.communicate()
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ def first_paint(*arguments, **how):
 def start_up(label):
     own, bare = map(
         median,
-        zip(*((first_paint(), first_paint("-c", BARE_APP, program=sys.executable)) for _ in range(15)), strict=True),
+        zip(*((first_paint(), first_paint("-c", BARE_APP, program=sys.executable)) for _ in range(41)), strict=True),
     )
     show(f"first paint and key, {label}", ms=own, bare_textual_ms=bare, ratio=own / bare)
 
