@@ -13,7 +13,7 @@ def main() -> None:
         assert spec and spec.loader
         sys.modules[name] = module_from_spec(spec)
         spec.loader.exec_module(sys.modules[name])
-    from tui.cli.main import main
+    from tui.entry import main
 
     main()
 

@@ -1,8 +1,10 @@
 """The app: its theme and keys, and the way between its screens."""
 
 import asyncio
+import gc
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from rich.text import Text
@@ -13,11 +15,12 @@ from textual.notifications import SeverityLevel
 from textual.screen import ModalScreen, Screen
 from textual.worker import Worker
 
+from core.base import heap
 from core.base.logs import report
 from core.base.text import printable
 from core.home import Home
 from core.store.chats.model import Chat
-from core.store.database import STORE_ERRORS, revision
+from core.store.database import revision, store_errors
 from core.store.faults import explain
 from tui import commands
 from tui.paste_burst import BurstCatcher
@@ -47,8 +50,16 @@ class HeedfulApp(App[None]):
             self.register_theme(theme)
         chosen = home.settings.get("theme")
         self.theme = chosen if chosen in self.available_themes else THEMES[0].name
+        self._styled_for = self.theme
+        self.stylesheet.set_variables(self.get_css_variables())
         self.animation_level = "none"
         self._burst_catcher, self._word_catcher = BurstCatcher(self), WordCatcher(self)
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Textual would parse every style a second time for the first theme, before the first paint."""
+        if self._styled_for != self.theme:
+            self._styled_for = self.theme
+            super().refresh_css(animate)
 
     async def on_event(self, event: events.Event) -> None:
         if self._burst_catcher.holds(event):
@@ -73,6 +84,15 @@ class HeedfulApp(App[None]):
         self.theme_changed_signal.subscribe(self, lambda _: self.start(self._save_theme))
         self.set_interval(WATCH_SECONDS, self.watch_store)
 
+    def finish_starting(self) -> None:
+        """Does what was put off until after the first paint."""
+        heap.settle()
+        gc.enable()
+        self.stylesheet.read(Path(__file__).with_name("later.tcss"))
+        self.stylesheet.parse()
+        for screen in self.screen_stack:
+            self.stylesheet.update(screen)
+
     async def _save_theme(self) -> None:
         if self.theme != self.home.settings.get("theme"):
             await self.home.call(self.home.settings.set, "theme", self.theme)
@@ -84,7 +104,7 @@ class HeedfulApp(App[None]):
             return
         try:
             current = revision()
-        except STORE_ERRORS:
+        except store_errors():
             return  # whatever the user does next will meet the same fault, and explain it
         if current != self._revision:
             self._revision = current

@@ -13,7 +13,7 @@ from core.base import clock, paths
 from core.base.errors import HeedfulError
 from core.base.files import decode, exclusive, new_file, replacing, write_atomically
 from core.store import database
-from core.store.connections import DATABASE_ERRORS, RECOVERY_KEY, Key, connect, copy_with_key, key_for
+from core.store.connections import RECOVERY_KEY, Key, connect, copy_with_key, database_errors, key_for
 from core.store.tables import db
 
 FOLDER = "backups"
@@ -36,7 +36,7 @@ def back_up(home: Path, target: Path) -> Path:
             with copy:
                 text = decode(settings.read_bytes()) if settings.exists() else ""
                 copy.execute("REPLACE INTO state VALUES ('settings-file', ?)", [json.dumps(text)])
-    except DATABASE_ERRORS as error:
+    except database_errors() as error:
         if "full" in str(error) or "disk I/O" in str(error):
             raise OSError(errno.ENOSPC, "No room", str(target)) from None
         raise
@@ -129,7 +129,7 @@ def _checked(source: Path, key: Key) -> str | None:
             backup.execute("SELECT 1 FROM memory, revision, schema_migration LIMIT 1")
             database.not_yet_applied({name for (name,) in backup.execute("SELECT name FROM schema_migration")})
             row = backup.execute("SELECT value FROM state WHERE key = 'settings-file'").fetchone()
-    except DATABASE_ERRORS:
+    except database_errors():
         raise HeedfulError(
             f"{source} is not a whole Heedful backup, so nothing was changed. Choose another; if it is encrypted, set {RECOVERY_KEY}."
         ) from None
@@ -137,9 +137,10 @@ def _checked(source: Path, key: Key) -> str | None:
 
 
 def _keep_current(home: Path) -> Path:
+    faults = (*database_errors(), HeedfulError)
     try:
         return keep(home, "before-restore")
-    except (*DATABASE_ERRORS, HeedfulError) as error:
+    except faults as error:
         if "locked" in str(error):
             raise
     database.close_store()  # too damaged to copy, so its files are moved as they are

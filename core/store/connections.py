@@ -9,25 +9,28 @@ import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 from typing import Any
-
-import sqlcipher3
 
 from core.base import keyrings
 from core.base.errors import HeedfulError
 
 KEY_FILE = "encryption.json"  # the key's name in the keyring, or the key locked with a passphrase
 PASSPHRASE, RECOVERY_KEY = "HEEDFUL_PASSPHRASE", "HEEDFUL_RECOVERY_KEY"
-DATABASE_ERRORS = (sqlite3.DatabaseError, sqlcipher3.DatabaseError)
 # A key is 64 hex digits, or empty for a plain file. None is for a home that never had one, which uses Python's own
 # SQLite. Two copies of SQLite must never have one file open in a process: each would drop the other's locks.
 Key = str | None
 known: dict[Path, str] = {}
 
 
+def database_errors(kind: str = "DatabaseError") -> tuple[type[Exception], ...]:
+    """SQLCipher has classes of its own, and is loaded only for a home that has had a key."""
+    return tuple(getattr(sys.modules[name], kind) for name in ("sqlite3", "sqlcipher3") if name in sys.modules)
+
+
 def connect(path: Path, key: Key, *, read_only: bool = False, timeout: float = 120) -> Any:
-    library: Any = sqlite3 if key is None else sqlcipher3
+    library: Any = sqlite3 if key is None else import_module("sqlcipher3")
     connection = library.connect(
         f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rwc'}", uri=True, timeout=timeout
     )
@@ -46,7 +49,7 @@ def opens(path: Path, key: str) -> bool:
     try:
         with closing(connect(path, key, read_only=True)) as connection:
             connection.execute("SELECT 1 FROM sqlite_master LIMIT 1")
-    except DATABASE_ERRORS as error:
+    except database_errors() as error:
         return "not a database" not in str(error)  # any other fault is met, and explained, by whoever opens it next
     return True
 

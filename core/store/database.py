@@ -1,20 +1,22 @@
 """The open store: its transactions, revision and small state."""
 
-import sqlite3
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-import sqlcipher3
 from peewee import PeeweeException
 
 from core.base.errors import HeedfulError
+from core.store.connections import database_errors
 from core.store.tables import StateRow, db
 
 FILE_NAME = "heedful.db"
 MIGRATIONS = Path(__file__).parent / "migrations"
-STORE_ERRORS = (PeeweeException, sqlite3.Error, sqlcipher3.Error)
 EPOCH_BITS = 32  # a restore changes the revision's bits above these, since it also takes ids back
+
+
+def store_errors() -> tuple[type[Exception], ...]:
+    return PeeweeException, *database_errors("Error")
 
 
 def close_store() -> None:

@@ -11,7 +11,7 @@ from core.base import keyrings
 from core.base.errors import HeedfulError
 from core.base.files import exclusive, flush, remove_partial_files, replacing, write_atomically
 from core.store import backups, connections
-from core.store.connections import DATABASE_ERRORS, KEY_FILE, PASSPHRASE
+from core.store.connections import KEY_FILE, PASSPHRASE, database_errors
 from core.store.database import FILE_NAME
 
 NOT_COVERED = "Mirrors, exports, the settings and the files of the Library are not encrypted."
@@ -78,7 +78,7 @@ def _convert_all(home: Path, old: str, new: str) -> tuple[Path, ...]:
         try:  # leaving WAL mode needs every other connection gone, and the lock then keeps them out
             store.execute("PRAGMA locking_mode = exclusive")
             store.executescript("BEGIN EXCLUSIVE; COMMIT; PRAGMA journal_mode = delete")
-        except DATABASE_ERRORS as error:
+        except database_errors() as error:
             if "locked" not in str(error):
                 raise
             raise HeedfulError(
@@ -108,7 +108,7 @@ def _convert_backup(path: Path, old: str, new: str) -> bool:
         with replacing(path) as partial, closing(connections.connect(path, old)) as backup:
             connections.copy_with_key(backup, partial, new)
             flush(partial)
-    except DATABASE_ERRORS as error:
+    except database_errors() as error:
         if "full" in str(error):
             raise
         return False

@@ -5,7 +5,7 @@ import errno
 from core.base import paths
 from core.base.errors import HeedfulError
 from core.store.backups import latest
-from core.store.database import STORE_ERRORS
+from core.store.database import store_errors
 
 
 def explain(error: BaseException) -> str | None:
@@ -15,7 +15,7 @@ def explain(error: BaseException) -> str | None:
         return str(error)
     if isinstance(error, OSError):
         return _explain_system(error)
-    if isinstance(error, STORE_ERRORS):
+    if isinstance(error, store_errors()):
         return _explain_store(error)
     return None
 

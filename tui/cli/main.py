@@ -1,10 +1,7 @@
 """The `heedful` command."""
 
-import gc
-import io
-import os
 import re
-import sys
+from contextlib import closing
 from difflib import get_close_matches
 from importlib import import_module
 from itertools import pairwise
@@ -12,6 +9,7 @@ from itertools import pairwise
 import click
 
 from tui.cli.session import Session, run
+from tui.entry import has_terminal, open_app
 
 # Each command's module, loaded only when the command is called, and its line in the help.
 COMMANDS = {
@@ -112,31 +110,12 @@ def heedful(context: click.Context, world_names: tuple[str, ...], model: str, de
     if context.invoked_subcommand is not None:
         if world_names or model or demo:
             raise click.UsageError(f"Put the options after the command: heedful {context.invoked_subcommand} …")
-    elif session.in_batch or not (sys.stdin.isatty() and sys.stdout.isatty()):
+    elif session.in_batch or not has_terminal():
         raise click.UsageError("The app needs a terminal. From a script, use a command such as `heedful ask`.")
     else:
-        gc.disable()  # loading makes many objects and no rubbish
-        from tui.launch import launch
-
-        gc.freeze()
-        gc.enable()
-        launch(world_names, model, demo=demo)
+        open_app(world_names, model, demo=demo)
 
 
-def main() -> None:
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
-    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(
-        sys.argv
-    ):  # click exits with 2, which blocks the user's prompt
-        import_module("tui.cli.hook").run(sys.argv[2:])
-        return
-    session = Session()
-    # Under a locale that is not UTF-8, Python decodes the arguments wrongly.
-    arguments = [os.fsencode(argument).decode(errors="replace") for argument in sys.argv[1:]]
-    try:
-        status = run(heedful, arguments, session)
-    finally:
-        session.close()
-    sys.exit(status)
+def run_once(arguments: list[str]) -> int:
+    with closing(Session()) as session:
+        return run(heedful, arguments, session)

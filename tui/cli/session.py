@@ -91,14 +91,14 @@ class Session:
         """What a command set aside or deleted must not linger in a file, and a day's first change is backed up."""
         if self._home:
             from core.store import backups, mirrored
-            from core.store.database import STORE_ERRORS, revision
+            from core.store.database import revision, store_errors
 
             if self._revision != revision() or settings_changed:
                 if mirrored.all_mirrors():
                     from core.exchange import mirrors
 
                     mirrors.sync(self._home, outward_only=True)
-                with suppress(OSError, *STORE_ERRORS):  # the command itself worked; `doctor` shows when backups stop
+                with suppress(OSError, *store_errors()):  # the command itself worked; `doctor` shows when backups stop
                     backups.daily(self._home.folder)
                 self._revision = revision()
 
@@ -112,6 +112,16 @@ class Session:
             say(line)
         if result.error:
             say(f"heedful: {result.error}", aside=True)
+
+    def fail(self, error: Exception | KeyboardInterrupt) -> int:
+        """Says why, and returns the exit status."""
+        if isinstance(error, KeyboardInterrupt):
+            self.show(Result({}, error="Stopped."))
+            return 130
+        from core.store.faults import explain
+
+        self.show(Result({}, error=explain(error) or report(paths.home_folder(), error)))
+        return self.status
 
     def close(self) -> None:
         if self._home:
@@ -168,13 +178,10 @@ def run(root: click.Group, arguments: Sequence[str], session: Session) -> int:
     except (click.Abort, KeyboardInterrupt):
         if session.in_batch:
             raise
-        session.show(Result({}, error="Stopped."))
-        return 130
+        return session.fail(KeyboardInterrupt())
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except Exception as error:
-        from core.store.faults import explain
-
-        session.show(Result({}, error=explain(error) or report(paths.home_folder(), error)))
+        return session.fail(error)
     return session.status

@@ -18,7 +18,7 @@ from tests.support.terminal import Terminal
 
 SECRET = "plum-Otter-42"
 CRASH = """
-from tui.cli.main import main
+from tui.entry import main
 from tui.screens.chat.screen import ChatScreen
 def crash(self, event):
     private = event.unsent.text

@@ -108,6 +108,7 @@ class ChatScreen(Screen[None]):
         )
         from core.store.chats import drafts
 
+        current_app().finish_starting()
         self.composer.put_back(drafts.load(self.conversation))
         self._has_draft = True
         self.show_chat()
