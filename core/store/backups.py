@@ -137,7 +137,7 @@ def _checked(source: Path, key: Key) -> str | None:
 
 
 def _keep_current(home: Path) -> Path:
-    faults = (*database_errors(), HeedfulError)
+    faults: tuple[type[Exception], ...] = (*database_errors(), HeedfulError)
     try:
         return keep(home, "before-restore")
     except faults as error:

@@ -1,8 +1,10 @@
 """With a real model: 40 conversations are played into one World, and their later questions asked in new chats.
 
 `ARGS="MODEL OTHER"` also measures OTHER, the `heedful` command of another version. Answers go to standard error.
+`MANY_LIVES=1` takes conversations of unrelated people, whose facts compete.
 """
 
+import os
 import sys
 from statistics import mean
 
@@ -24,7 +26,9 @@ UNRELATED = {
 
 
 def measure(program, model, ways):
-    asked = [row for row in rows("conversations-everyday.jsonl") if row.get("ask")][1::2][:40]
+    asked = rows("conversations-one-life.jsonl")
+    if os.environ.get("MANY_LIVES"):
+        asked = [row for row in rows("conversations-everyday.jsonl") if row.get("ask")][1::2][:40]
     with batch_of(program) as cli:
         cli("config", "set", "personal", "on")
         cli("config", "set", "model", model)
