@@ -33,7 +33,9 @@ def fit(picks: Picks, room: int, share: int, share_for_all: int, chat_began: dat
     """All of a small Memory goes in. What was there when the chat began stays put, and only the best is said again."""
     ranked = picks.ranked
     again = [pick for pick in ranked if pick.relevant and not pick.standing][:_REPEATED]
-    if not picks.is_all or 2 * FRAME + sum(map(cost, [*ranked, *again])) > min(room, share_for_all):
+    # What is said again differs from turn to turn. Counted against the share, it would switch the cache on and off.
+    whole = 2 * FRAME + sum(map(cost, ranked))
+    if not picks.is_all or whole > share_for_all or whole + sum(map(cost, again)) > room:
         return _best_first(ranked, room, share)
     settled = [pick for pick in ranked if not pick.standing and pick.card.created_at < chat_began]
     near = [pick for pick in ranked if pick in again or pick not in settled]

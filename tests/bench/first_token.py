@@ -23,7 +23,8 @@ def measure(program, model, name, count):
         cli("ask", "--temporary", "--no-memory", "Say yes")  # loads all, and empties the prompt cache
         time.sleep(1)  # so that the memories are older than the chat
         first = milliseconds(cli, "ask", "--", crowd.QUESTIONS[0])
-        later = median(milliseconds(cli, "ask", "--chat", "last", "--", text) for text in crowd.QUESTIONS[1:8])
+        chat = cli("chat", "list")["chats"][0]["id"]
+        later = median(milliseconds(cli, "ask", "--chat", chat, "--", text) for text in crowd.QUESTIONS[1:6])
         show(f"{name}, {count} memories", first_turn_s=first / 1000, later_turns_s=later / 1000)
 
 

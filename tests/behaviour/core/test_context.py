@@ -72,6 +72,17 @@ def test_a_world_of_fifty_is_read_once_for_all_its_chats_in_the_usual_window(cli
     assert len(one["messages"][-1]["content"]) < 300
 
 
+def test_whether_a_world_goes_in_whole_does_not_depend_on_the_question(cli):
+    crowd(cli, 50)
+    outcomes = set()
+    for count in range(51, 61):
+        cli.add(f"Pallet {count} is stored in the yard by gate {count}, under the green tarpaulin numbered {count}00")
+        sent = {len(cli("context", text)["memories"]) == count for text in ("Where are the crates stored?", "Hello")}
+        assert len(sent) == 1
+        outcomes |= sent
+    assert outcomes == {True, False}
+
+
 def test_the_best_match_stands_last_whichever_world_it_is_from(cli):
     cli.worlds("Atlas")
     crowd(cli), cli.add("The launch is on 3 May"), cli.add("The launch party needs a band", "--world", "Atlas")
