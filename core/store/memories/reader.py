@@ -160,7 +160,7 @@ def led_to_by(reader: Reader, terms: Sequence[str], limit: int) -> list[Card]:
 
 
 def _allowed(reader: Reader, ids: list[int]) -> set[int]:
-    return {id for (id,) in db.execute(visible(reader).where(PlacementRow.memory_id.in_(ids)))}
+    return {id for (id,) in db.execute(visible(reader).where(PlacementRow.memory_id.in_(ids)))} if ids else set()
 
 
 def among(reader: Reader, ids: Iterable[int]) -> list[Card]:

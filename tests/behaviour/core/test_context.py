@@ -76,7 +76,7 @@ def test_whether_a_world_goes_in_whole_does_not_depend_on_the_question(cli):
     crowd(cli, 50)
     outcomes = set()
     for count in range(51, 61):
-        cli.add(f"Pallet {count} is stored in the yard by gate {count}, under the green tarpaulin numbered {count}00")
+        cli.add(f"Pallet {count} is stored in the yard, under the green tarpaulin beside the old loading ramp")
         sent = {len(cli("context", text)["memories"]) == count for text in ("Where are the crates stored?", "Hello")}
         assert len(sent) == 1
         outcomes |= sent
