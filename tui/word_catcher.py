@@ -18,6 +18,13 @@ class TakesWords(Protocol):
     def place_for_words(self) -> Widget: ...
 
 
+@runtime_checkable
+class GivesWayToWords(Protocol):
+    """A dialog with nowhere to type. It closes, and the words go on to the screen below."""
+
+    def give_way(self) -> None: ...
+
+
 class WordCatcher:
     """A character that is no command is text. A command's letter waits a moment: with another behind it, both are."""
 
@@ -30,13 +37,16 @@ class WordCatcher:
             return False
         screen, first = self._app.screen, self._first
         is_taken = screen.focused and screen.focused.check_consume_key(event.key, event.character)
-        if is_taken or not (event.is_printable and isinstance(screen, TakesWords)):
+        taker = self._app.screen_stack[-2] if isinstance(screen, GivesWayToWords) else screen
+        if is_taken or not (event.is_printable and isinstance(taker, TakesWords)):
             await self._run(first)
             return False
         is_a_run = first and (first.key == event.key or (first.key in _MOVES and event.key in _MOVES))
-        if (first and not is_a_run) or not self._is_command(event.key):
+        if (first and not is_a_run) or (taker is screen and not self._is_command(event.key)):
             self._first = None
-            screen.set_focus(screen.place_for_words())
+            if isinstance(screen, GivesWayToWords):
+                screen.give_way()
+            taker.set_focus(taker.place_for_words())
             if first:
                 await self._pass_on(first)
             return False

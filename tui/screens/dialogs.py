@@ -64,11 +64,23 @@ class Dialog(ModalScreen[T | None]):
         return answer
 
 
-class Choice(Dialog[str]):
+class PassingDialog(Dialog[T]):
+    """Typing a word closes it, so that no letter of a sentence is taken for an answer."""
+
+    result_of_typing: T | None = None
+
+    def give_way(self) -> None:
+        self.finish(self.result_of_typing)
+
+
+class Choice(PassingDialog[str]):
     """A question whose answers each have a key. The result is the key."""
 
-    def __init__(self, title: str, words: str, answers: dict[str, str], cancel: str = "Cancel") -> None:
+    def __init__(
+        self, title: str, words: str, answers: dict[str, str], cancel: str = "Cancel", *, on_typing: str | None = None
+    ) -> None:
         super().__init__(title, words)
+        self.result_of_typing = on_typing
         self._answers, self._cancel = answers, cancel
         self.set_class(len(words) < 110 and sum(map(len, answers.values())) + 6 * len(answers) < 34, "narrow")
 
@@ -87,7 +99,7 @@ async def confirm(title: str, words: str, verb: str) -> bool:
     return await Choice(title, words, {"y": verb}).ask() is not None
 
 
-class Menu(Dialog[T]):
+class Menu(PassingDialog[T]):
     def __init__(
         self, title: str, rows: Sequence[tuple[Content, T | None]], words: str = "", at: T | None = None
     ) -> None:

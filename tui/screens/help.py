@@ -11,12 +11,13 @@ from textual.widgets import Static
 
 from tui import safe
 from tui.commands import COMMANDS
-from tui.screens.dialogs import Dialog
+from tui.screens.dialogs import PassingDialog
+from tui.tasks import current_app
 
 
-class HelpScreen(Dialog[None]):
+class HelpScreen(PassingDialog[None]):
     def __init__(self, about: Screen[Any], *, with_commands: bool) -> None:
-        super().__init__("Help", hint="esc close")
+        super().__init__("Help", hint=f"esc close · {current_app().key_for('app.quit', 'ctrl+q')} quit")
         self.add_class("wide")
         nodes = about.focused.ancestors_with_self if about.focused else [about]
         self._about = next((text for node in nodes if (text := getattr(node, "HELP", None))), "")

@@ -87,6 +87,52 @@ def test_a_repeated_letter_repeats_its_command(cli, server):
         terminal.wait_for("Aside 2")
 
 
+@pytest.mark.parametrize("text", ["my seeds are late", "we plant in spring"])
+def test_a_sentence_typed_after_choosing_a_world_starts_a_chat_there_and_moves_nothing(cli, server, text):
+    cli.worlds("Garden")
+    with Terminal() as terminal:
+        terminal.wait_for("scripted")
+        terminal.send("The launch is on 3 May")
+        terminal.wait_for("tok/s")
+        terminal.send("/world Garden"), terminal.wait_for("Move this chat")
+        type_at_a_pace(terminal, text, 0.05)
+        terminal.wait_for(text), terminal.wait_for("Garden ▾")
+    assert cli.texts("memory", "--world", "General") == ["The launch is on 3 May"]
+
+
+@pytest.mark.parametrize(("key", "shown"), [("\x1bOP", "esc close"), ("\x1bOQ", "New World…")])
+def test_words_typed_over_help_or_a_menu_reach_the_composer(cli, server, key, shown):
+    with Terminal() as terminal:
+        terminal.wait_for("scripted")
+        terminal.type(key), terminal.wait_for(shown)
+        type_at_a_pace(terminal, "new plans", 0.05)
+        terminal.wait_for(lambda text: "new plans" in text and shown not in text)
+
+
+async def test_escape_clears_a_search_of_memory_before_it_leaves(cli):
+    cli.add("Our logo is green"), cli.add("Our van is blue")
+    async with running(cli.home) as ui:
+        await ui.press("ctrl+o", "slash", *"van")
+        await ui.not_see("logo")
+        await ui.press("escape")
+        await ui.see("Our logo is green", "Our van is blue")
+
+
+async def test_the_home_screen_marks_a_chat_that_holds_a_draft(cli, server):
+    async with running(cli.home) as ui:
+        await ui.send("hello")
+        await ui.type("half a tho")
+        await ui.press("ctrl+t")
+        await ui.see("today · draft")
+
+
+async def test_remember_says_how_to_reach_an_earlier_question(cli, server):
+    async with running(cli.home) as ui:
+        await ui.send("I live in Porto"), await ui.send("hello")
+        await ui.press("ctrl+r")
+        await ui.see("Shift+Tab reaches")
+
+
 @pytest.mark.parametrize("text", ["first line\rsecond line\r\rlast line", "{\r  a\r}", "\rafter a blank\rlast line"])
 def test_a_paste_without_brackets_is_one_message(cli, server, text):
     with Terminal() as terminal:

@@ -141,11 +141,13 @@ class ChatActions(MessageActions):
         chat = self.conversation.chat
         if chosen and chat.id is not None and not set(chat.world_ids) <= set(chosen):
             words = "Moving this chat takes along what was remembered in it."
-            answer = await Choice(
-                f"Go to {worlds.names(chosen)}", words, {"n": "Start a new chat there", "m": "Move this chat"}
-            ).ask()
+            answers = {"n": "Start a new chat there", "m": "Move this chat"}
+            answer = await Choice(f"Go to {worlds.names(chosen)}", words, answers, on_typing="n").ask()
             if answer == "n":
-                await self.screen.switch_to(converse(Chat(chosen, model=chat.model, picked=True))).wait()
+                begun = self.screen.composer.take()  # it is meant for the World just chosen
+                switching = self.screen.switch_to(converse(Chat(chosen, model=chat.model, picked=True)))
+                self.screen.composer.put_back(begun)
+                await switching.wait()
             chosen = chosen if answer == "m" else None
         if chosen:
             await self.home.call(moving.move, self.home, self.conversation, chosen)

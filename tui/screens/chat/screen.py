@@ -257,6 +257,8 @@ class ChatScreen(Screen[None]):
             )
             if line.display and (action := line.action_for(id)) and isinstance(work := action.run(), Worker):
                 await work.wait()
+            elif id == "chat.remember" and self.transcript.query("NoteLine.asking") and not line.action_for(id):
+                current_app().tell("That key is for the latest answer. Shift+Tab reaches the lines above it.")
 
     def action_message(self, name: str) -> None:
         getattr(self.chat_actions, name)()

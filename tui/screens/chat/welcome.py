@@ -73,7 +73,8 @@ class Welcome(Vertical):
             (
                 _row(
                     chat.title,
-                    f"{worlds.names(chat.world_ids)} · {clock.relative(chat.updated_at.astimezone().date())}",
+                    f"{worlds.names(chat.world_ids)} · {clock.relative(chat.updated_at.astimezone().date())}"
+                    + " · draft" * bool(chat.draft),
                 ),
                 partial(screen.open, chat),
             )

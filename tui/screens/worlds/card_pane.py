@@ -145,7 +145,7 @@ class CardPane(Vertical):
             if card.origin != "said"
             else ""
         )
-        notes = [*phrases.marks(card), *filter(None, [why]), clock.spell(card.created_at)]
+        notes = [*phrases.marks(card), *filter(None, [why]), f"noted {clock.spell(card.created_at)}"]
         doubt = safe.plain("may have changed", "$warning") if card.id in self._doubted else None
         mark = safe.plain("● ", "$accent") if card.id in self._selected else None
         return safe.joined(

@@ -149,7 +149,10 @@ class WorldsScreen(Screen[None]):
         return self.cards.search
 
     def action_back(self) -> None:
-        if isinstance(self.focused, Input):
+        if self.cards.display and self.cards.search.value:
+            self.cards.search.clear()
+            self.cards.list.focus()
+        elif isinstance(self.focused, Input):
             self.focus_next()
         else:
             self.dismiss()
