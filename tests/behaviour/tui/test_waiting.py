@@ -2,6 +2,7 @@
 
 import threading
 
+from core.learning import routing
 from tests.support.pilot import running
 from tests.support.server import HANG
 
@@ -57,3 +58,16 @@ async def test_advice_on_getting_a_model_gives_way_once_there_is_one(cli, server
         await ui.click("Retry")
         await ui.see("Very well.")
         assert "Not answered" not in ui.text
+
+
+async def test_a_chat_whose_first_message_is_still_being_stored_is_not_taken_for_deleted(cli, server, monkeypatch):
+    storing, stored = threading.Event(), threading.Event()
+    monkeypatch.setattr(routing, "observe", lambda *_: (storing.set(), stored.wait(30), [])[-1])
+    async with running(cli.home) as ui:
+        await ui.send("hello", wait=False)
+        await ui.until(storing.is_set)
+        ui.chat.memory_changed()
+        await ui.pilot.pause(0.2)
+        stored.set()
+        await ui.see("hello", "Very well.")
+        assert ui.chat.conversation.chat.id == 1

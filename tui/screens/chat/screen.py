@@ -226,10 +226,18 @@ class ChatScreen(Screen[None]):
     async def memory_changed(self) -> None:
         await self.refresh_notes()
 
-    async def refresh_notes(self) -> None:
-        try:
+    async def _is_deleted(self) -> bool:
+        """Here or from another process. A new chat also looks gone until the core's thread has committed it."""
+        with suppress(NotFoundError):
             self.conversation.refresh()
-        except NotFoundError:  # deleted, here or from another process
+            return False
+        with suppress(NotFoundError):
+            await self.home.call(lambda: self.conversation.refresh())
+            return False
+        return True
+
+    async def refresh_notes(self) -> None:
+        if await self._is_deleted():
             current_app().tell("That chat has been deleted.")
             self.open(Chat(worlds.still_open(self.conversation.chat.world_ids)))
             return
