@@ -1,28 +1,26 @@
 """Where bare letters are commands, a word typed there by mistake would run one for each of its letters."""
 
 import asyncio
-from typing import Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, cast, runtime_checkable
 
 from textual import events
 from textual.app import App
+from textual.screen import Screen
 from textual.widget import Widget
 
 from tui.widgets.action_line import ActionLine
 
+if TYPE_CHECKING:
+    from tui.screens.dialogs import Dialog
+
 _NEXT_LETTER_SECONDS = 0.3
+_FIELDS = "Input, TextArea"
 _MOVES = ("j", "k")  # harmless, and often pressed in a run, so they need not wait
 
 
 @runtime_checkable
 class TakesWords(Protocol):
     def place_for_words(self) -> Widget: ...
-
-
-@runtime_checkable
-class GivesWayToWords(Protocol):
-    """A dialog with nowhere to type. It closes, and the words go on to the screen below."""
-
-    def give_way(self) -> None: ...
 
 
 class WordCatcher:
@@ -37,16 +35,15 @@ class WordCatcher:
             return False
         screen, first = self._app.screen, self._first
         is_taken = screen.focused and screen.focused.check_consume_key(event.key, event.character)
-        taker = self._app.screen_stack[-2] if isinstance(screen, GivesWayToWords) else screen
-        if is_taken or not (event.is_printable and isinstance(taker, TakesWords)):
+        if is_taken or not event.is_printable or not (taker := self._taker()):
             await self._run(first)
             return False
         is_a_run = first and (first.key == event.key or (first.key in _MOVES and event.key in _MOVES))
         if (first and not is_a_run) or (taker is screen and not self._is_command(event.key)):
             self._first = None
-            if isinstance(screen, GivesWayToWords):
-                screen.give_way()
-            taker.set_focus(taker.place_for_words())
+            for above in reversed(self._app.screen_stack[self._app.screen_stack.index(taker) + 1 :]):
+                cast("Dialog[Any]", above).give_way()
+            taker.set_focus(taker.place_for_words() if isinstance(taker, TakesWords) else taker.query(_FIELDS).first())
             if first:
                 await self._pass_on(first)
             return False
@@ -57,6 +54,15 @@ class WordCatcher:
         self._first = event
         asyncio.get_running_loop().call_later(_NEXT_LETTER_SECONDS, self._app.call_later, self._run, event)
         return event.key not in _MOVES
+
+    def _taker(self) -> Screen[Any] | None:
+        """The topmost screen with somewhere to type. Dialogs above it close, unless they keep their keys."""
+        for screen in reversed(self._app.screen_stack):
+            if isinstance(screen, TakesWords) or screen.query(_FIELDS):
+                return screen
+            if not getattr(screen, "closes_for_words", False):
+                break
+        return None
 
     def _is_command(self, key: str) -> bool:
         screen = self._app.screen

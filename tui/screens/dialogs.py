@@ -32,6 +32,8 @@ class Dialog(ModalScreen[T | None]):
         Binding("escape", "cancel", "Close", id="dialog.close"),
         Binding("f1", "app.help", "Help", show=False, id="app.help"),
     ]
+    closes_for_words = True  # if it has no field, so that no letter of a sentence is taken for a command
+    result_of_typing: T | None = None
 
     def __init__(self, title: str, words: str = "", hint: str = "") -> None:
         super().__init__()
@@ -56,6 +58,9 @@ class Dialog(ModalScreen[T | None]):
         if self.is_active:
             self.dismiss(result)
 
+    def give_way(self) -> None:
+        self.finish(self.result_of_typing)
+
     def action_cancel(self) -> None:
         self.finish(None)
 
@@ -64,16 +69,7 @@ class Dialog(ModalScreen[T | None]):
         return answer
 
 
-class PassingDialog(Dialog[T]):
-    """Typing a word closes it, so that no letter of a sentence is taken for an answer."""
-
-    result_of_typing: T | None = None
-
-    def give_way(self) -> None:
-        self.finish(self.result_of_typing)
-
-
-class Choice(PassingDialog[str]):
+class Choice(Dialog[str]):
     """A question whose answers each have a key. The result is the key."""
 
     def __init__(
@@ -99,7 +95,7 @@ async def confirm(title: str, words: str, verb: str) -> bool:
     return await Choice(title, words, {"y": verb}).ask() is not None
 
 
-class Menu(PassingDialog[T]):
+class Menu(Dialog[T]):
     def __init__(
         self, title: str, rows: Sequence[tuple[Content, T | None]], words: str = "", at: T | None = None
     ) -> None:

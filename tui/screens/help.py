@@ -11,11 +11,11 @@ from textual.widgets import Static
 
 from tui import safe
 from tui.commands import COMMANDS
-from tui.screens.dialogs import PassingDialog
+from tui.screens.dialogs import Dialog
 from tui.tasks import current_app
 
 
-class HelpScreen(PassingDialog[None]):
+class HelpScreen(Dialog[None]):
     def __init__(self, about: Screen[Any], *, with_commands: bool) -> None:
         super().__init__("Help", hint=f"esc close · {current_app().key_for('app.quit', 'ctrl+q')} quit")
         self.add_class("wide")

@@ -9,7 +9,7 @@ from textual.widgets import OptionList
 
 from core.store import worlds
 from core.store.chats.conversation import Conversation
-from tui.screens.dialogs import PassingDialog, Prompt, row, tick
+from tui.screens.dialogs import Dialog, Prompt, row, tick
 from tui.tasks import current_home, task
 from tui.widgets.list_box import ListBox
 
@@ -30,7 +30,7 @@ async def make_world(parent: worlds.World | None = None) -> worlds.World | None:
     return made[0] if made else None
 
 
-class ScopePicker(PassingDialog[tuple[int, ...]]):
+class ScopePicker(Dialog[tuple[int, ...]]):
     HELP = "Enter chooses the World under the cursor. To choose several, tick them with Space, and then press Enter."
     BINDINGS = [Binding("space", "tick", "Tick or untick", id="picker.tick")]
 

@@ -100,13 +100,21 @@ def test_a_sentence_typed_after_choosing_a_world_starts_a_chat_there_and_moves_n
     assert cli.texts("memory", "--world", "General") == ["The launch is on 3 May"]
 
 
-@pytest.mark.parametrize(("key", "shown"), [("\x1bOP", "esc close"), ("\x1bOQ", "New World…")])
-def test_words_typed_over_help_or_a_menu_reach_the_composer(cli, server, key, shown):
+@pytest.mark.parametrize(("key", "shown"), [("\x1bOP", "esc close"), ("\x1bOQ", "New World…"), ("\x1bOR", "esc close")])
+def test_words_typed_over_a_dialog_reach_the_composer_and_run_nothing(cli, server, key, shown):
     with Terminal() as terminal:
         terminal.wait_for("scripted")
         terminal.type(key), terminal.wait_for(shown)
-        type_at_a_pace(terminal, "new plans", 0.05)
-        terminal.wait_for(lambda text: "new plans" in text and shown not in text)
+        type_at_a_pace(terminal, "do you know", 0.05)
+        terminal.wait_for(lambda text: "do you know" in text and shown not in text)
+    assert list(server.models) == ["scripted:latest"]
+
+
+async def test_a_field_shows_the_end_of_a_text_that_is_longer_than_it(cli):
+    async with running(cli.home, size=(140, 40)) as ui:
+        await ui.press("ctrl+b")
+        await ui.type("please remind me about tom and the beans")
+        await ui.see("the beans")
 
 
 async def test_escape_clears_a_search_of_memory_before_it_leaves(cli):

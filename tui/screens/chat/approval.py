@@ -18,6 +18,7 @@ _ANSWERS = {"ONCE": ("Once", "ctrl+s"), "ALWAYS": ("Always for this tool", "ctrl
 
 
 class ToolApproval(Dialog[Approval]):
+    closes_for_words = False
     BINDINGS = [
         Binding(key, f"answer('{name}')", label, id=f"tool.{name.lower()}") for name, (label, key) in _ANSWERS.items()
     ]

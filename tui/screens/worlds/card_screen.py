@@ -18,7 +18,7 @@ from core.store.chats import chats
 from core.store.memories import cards
 from core.store.memories.model import Card, History, Role
 from tui import phrases, safe
-from tui.screens.dialogs import PassingDialog
+from tui.screens.dialogs import Dialog
 from tui.screens.worlds import card_actions
 from tui.tasks import current_app, task
 from tui.widgets.chip import Chip
@@ -26,7 +26,7 @@ from tui.widgets.chip import Chip
 _STATES = {"memory": "Memory", "review": "Review", "set-aside": "Set aside"}
 
 
-class CardScreen(PassingDialog[None]):
+class CardScreen(Dialog[None]):
     HELP = "Every memory shows the words that it came from, and each change to it."
     BINDINGS = [*card_actions.BINDINGS, Binding("m", "source", "Go to the message", id="card.source")]
 

@@ -30,6 +30,7 @@ _KEYS = {
 
 
 class Sweep(Dialog[None]):
+    closes_for_words = False  # its keys are pressed in quick runs, and each can be taken back
     HELP = "Cards that say the same are decided together: the first is remembered, and the others are set aside."
     BINDINGS = [
         Binding(key, f"decide('{name}')", label, id=f"sweep.{name.replace('_', '-')}")
