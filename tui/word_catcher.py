@@ -59,7 +59,7 @@ class WordCatcher:
         """The topmost screen with somewhere to type. Dialogs above it close, unless they keep their keys."""
         for screen in reversed(self._app.screen_stack):
             if isinstance(screen, TakesWords) or screen.query(_FIELDS):
-                return screen
+                return cast("Screen[Any]", screen)
             if not getattr(screen, "closes_for_words", False):
                 break
         return None

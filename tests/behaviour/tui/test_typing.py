@@ -113,7 +113,8 @@ def test_words_typed_over_a_dialog_reach_the_composer_and_run_nothing(cli, serve
 async def test_a_field_shows_the_end_of_a_text_that_is_longer_than_it(cli):
     async with running(cli.home, size=(140, 40)) as ui:
         await ui.press("ctrl+b")
-        await ui.type("please remind me about tom and the beans")
+        await ui.type("please remind me about tom and the be")
+        await ui.press(*"ans")
         await ui.see("the beans")
 
 
