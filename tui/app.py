@@ -165,11 +165,15 @@ class HeedfulApp(App[None]):
     async def action_quit(self) -> None:
         self.start(self._quit)
 
-    async def _quit(self) -> None:
-        for reader in filter(None, [self.focused, self.screen]):  # keys that came before it are dealt with first
+    async def catch_up(self) -> None:
+        """Returns once the keys that came earlier have been dealt with."""
+        for reader in filter(None, [self.focused, self.screen]):
             caught_up = asyncio.Event()
             if reader.call_later(caught_up.set):
                 await caught_up.wait()
+
+    async def _quit(self) -> None:
+        await self.catch_up()
         try:
             await self.chat_screen.wind_down()
         except Exception as error:  # a store that cannot be written must not trap the user

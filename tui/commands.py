@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tui.screens.chat.screen import ChatScreen
 
+_SHORTEST_WORD = 3
+
 
 @dataclass(frozen=True)
 class Command:
@@ -76,6 +78,12 @@ def available(screen: "ChatScreen") -> list[Command]:
     return [
         each for each in COMMANDS if first[each.action] is each and (screen.transcript.turns or not each.needs_messages)
     ]
+
+
+def matching(typed: str) -> list[Command]:
+    """By the start of the name. Failing that, by a word of what it does: `/due` finds `/agenda`."""
+    named = sorted((each for each in COMMANDS if each.name.startswith(typed)), key=lambda each: each.name != typed)
+    return named or [each for each in COMMANDS if len(typed) >= _SHORTEST_WORD and f" {typed}" in each.title.lower()]
 
 
 def find(name: str) -> Command | None:

@@ -11,6 +11,7 @@ from textual.widgets import TextArea
 _BACKLOG = 200  # keys waiting; nobody types that far ahead
 _LULL_SECONDS = 0.15
 _INSTANT_SECONDS = 0.005
+_STALL_SECONDS = 0.05  # keys are timed as they are read, and the reading thread can be kept waiting
 
 
 class PasteBurst(events.Paste):
@@ -25,14 +26,14 @@ class BurstCatcher:
         self._app = app
         self._characters: list[str] = []
         self._heard_at = 0.0
-        self._last_key_at = 0.0
+        self._last_key_at, self._is_in_a_run = 0.0, False
 
     def holds(self, event: events.Event) -> bool:
         if not isinstance(event, events.Key) or event.is_forwarded:
             return False
         character = event.character if event.is_printable else {"enter": "\n", "tab": "\t"}.get(event.key)
         is_pasted_break = event.key == "enter" and self._is_mid_paste(event)
-        self._last_key_at = event.time
+        self._last_key_at, self._is_in_a_run = event.time, event.time - self._last_key_at < _INSTANT_SECONDS
         if not character or not (self._characters or is_pasted_break or self._is_behind()):
             self._release()
             return False
@@ -45,7 +46,7 @@ class BurstCatcher:
     def _is_mid_paste(self, enter: events.Key) -> bool:
         """An Enter that came in the same instant as the key before it."""
         editor = self._app.focused
-        is_instant = enter.time - self._last_key_at < _INSTANT_SECONDS
+        is_instant = enter.time - self._last_key_at < (_STALL_SECONDS if self._is_in_a_run else _INSTANT_SECONDS)
         return is_instant and isinstance(editor, TextArea) and not self._app.is_headless
 
     def _is_behind(self) -> bool:

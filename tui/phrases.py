@@ -181,7 +181,10 @@ def describe(note: Note, *, turns_on_about_you: bool = False) -> Phrase:
                 else Phrase("This message holds a secret.", "That part is not remembered.")
             )
         case NoteType.CORRECTION:
-            return Phrase("Noted:", f"{text}, {_SETTLED.get(note.reason) or str(note.data['count']) + ' of 3'}")
+            if settled := _SETTLED.get(note.reason):
+                return Phrase("Noted:", f"{text}, {settled}")
+            count = note.data["count"]
+            return Phrase("Noted:", f"{text}, {count} of 3", "three make a preference" * (count == 1))
         case NoteType.ROUTE:
             return Phrase("This chat may belong in", text)
         case NoteType.PASTED:

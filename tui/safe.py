@@ -1,5 +1,6 @@
 """Users' text as text. Textual reads a plain string as markup, so everything shown goes through here."""
 
+import re
 from difflib import SequenceMatcher
 
 from textual.content import Content
@@ -7,6 +8,7 @@ from textual.content import Content
 from core.base.text import one_line, printable
 
 MUTED = "$text-muted"
+_ADDED_DATE, _FEWEST_BEFORE = re.compile(r" \([^()]{0,24}\d{4}\)"), 12
 
 
 def plain(text: str, style: str = "") -> Content:
@@ -48,6 +50,14 @@ def changed(old: str, new: str, room: int = 1000) -> Content:
     was = spared(was, room // 3)
     now = spared(now, room // 3)
     return whole()
+
+
+def cut_keeping_date(content: Content, room: int) -> Content:
+    """A date that Heedful worked out is the part most in need of a look."""
+    date = _ADDED_DATE.search(content.plain)
+    if not date or date[0] in cut(content, room).plain or room < len(date[0]) + _FEWEST_BEFORE:
+        return cut(content, room)
+    return cut(content[: date.start()], room - len(date[0])) + content[date.start() : date.end()]
 
 
 def cut(content: Content, room: int) -> Content:

@@ -20,6 +20,7 @@ _LINK_WORDS = frozenset(
 )
 _FOR_AN_OVERVIEW, _FOR_A_TIME = 6, 12
 _BEFORE_NEIGHBOURS, _NEIGHBOURS, _TERMS = 20, 4, 8
+_SPARE = "No close match, but it fits"
 _RECENT_DECISIONS = timedelta(days=60)
 
 
@@ -49,11 +50,7 @@ def pick(home: Home, readable: Reader, text: str, earlier: Sequence[str] = ()) -
     links = [Pick(card, "Links to something named here") for card in _links(readable, text)]
     broad = _overview(readable) if read.request() in ("overview", "agenda", "resume") else []
     is_all = len(home.index.view(readable).ids) <= RANKED
-    rest = (
-        [Pick(card, "There is room for it", relevant=False) for card in reader.newest(readable, RANKED)]
-        if is_all
-        else []
-    )
+    rest = [Pick(card, _SPARE, relevant=False) for card in reader.newest(readable, RANKED)] if is_all else []
     timely = _of_the_time(readable, read.dates, [hit.id for hit in hits])
     ranked: dict[int, Pick] = {}
     for candidate in [
@@ -132,7 +129,7 @@ def _overview(readable: Reader) -> list[Pick]:
 
 def _why(hit: Hit) -> str:
     if not hit.relevant:
-        return "There is room for it"
+        return _SPARE
     if not hit.words:
         return "Close in meaning"
     return f"Matches “{', '.join(hit.words[:4])}”" + ("; close in meaning" if hit.similarity >= 0.4 else "")

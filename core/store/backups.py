@@ -136,11 +136,14 @@ def _checked(source: Path, key: Key) -> str | None:
     return str(json.loads(row[0])) if row else None
 
 
+def _faults() -> tuple[type[Exception], ...]:
+    return *database_errors(), HeedfulError
+
+
 def _keep_current(home: Path) -> Path:
-    faults: tuple[type[Exception], ...] = (*database_errors(), HeedfulError)
     try:
         return keep(home, "before-restore")
-    except faults as error:
+    except _faults() as error:
         if "locked" in str(error):
             raise
     database.close_store()  # too damaged to copy, so its files are moved as they are

@@ -23,7 +23,7 @@ from tui.widgets.field import Field
 from tui.widgets.list_box import ListBox
 
 Place = tuple[int, int | None]  # a chat, and perhaps a message in it; or zero, and a passage of the Library
-_PAGE = 60
+_PAGE, _ROWS_OF_A_CHAT = 60, 4
 
 
 class ChatsScreen(Dialog[None]):
@@ -52,9 +52,6 @@ class ChatsScreen(Dialog[None]):
         self._list.focus()
         self._show()
 
-    def place_for_words(self) -> Field:
-        return self._search
-
     def action_to_search(self) -> None:
         self._search.focus()
 
@@ -80,18 +77,17 @@ class ChatsScreen(Dialog[None]):
 
     def _rows(self, wanted: str) -> list[tuple[Content, Place | None]]:
         names = {world.id: world.name for world in worlds.all_worlds(archived=True)}
-        rows: list[tuple[Content, Place | None]] = [
-            (_chat_row(chat, names), (chat.id, None))
+        by_chat: dict[int, list[tuple[Content, Place | None]]] = {
+            chat.id: [(_chat_row(chat, names), (chat.id, None))]
             for chat in chats.recent(self._limit, wanted, pinned_first=True)
             if chat.id
-        ]
+        }
         for passage in finding.in_chats(self._home, wanted, 30) if wanted.strip() else []:
-            text = safe.joined(
-                "\n",
-                row(one_line(passage.title, 46), clock.spell(passage.at)),
-                safe.line(passage.text, safe.MUTED, 140).pad_left(2),
-            )
-            rows.append((text, (passage.chat_id, passage.message_id)))
+            matches = by_chat.setdefault(passage.chat_id, [])
+            title = None if matches else row(one_line(passage.title, 46), clock.spell(passage.at))
+            words = safe.line(passage.text, safe.MUTED, 140).pad_left(2)
+            matches.append((safe.joined("\n", title, words), (passage.chat_id, passage.message_id)))
+        rows = [each for matches in by_chat.values() for each in matches[:_ROWS_OF_A_CHAT]]
         for found in finding.in_libraries(self._home, wanted, 5) if wanted.strip() else []:
             text = safe.joined("\n", row(found.source, found.place), safe.line(found.text, safe.MUTED, 140).pad_left(2))
             rows.append((text, (0, found.id)))

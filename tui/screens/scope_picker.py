@@ -31,11 +31,11 @@ async def make_world(parent: worlds.World | None = None) -> worlds.World | None:
 
 
 class ScopePicker(Dialog[tuple[int, ...]]):
-    HELP = "Enter chooses the World under the cursor. To choose several, tick them with Space, and then press Enter."
+    HELP = "Type the start of a name, or move to it, and press Enter. To choose several, tick them with Space first."
     BINDINGS = [Binding("space", "tick", "Tick or untick", id="picker.tick")]
 
     def __init__(self, title: str, chosen: Sequence[int]) -> None:
-        super().__init__(title, hint="enter choose · space tick several · esc close")
+        super().__init__(title, hint="type a name · enter choose · space tick · esc close")
         self.chosen, self._ticked = list(chosen), False
         self.list: ListBox[int | str] = ListBox()
 
@@ -53,6 +53,12 @@ class ScopePicker(Dialog[tuple[int, ...]]):
             *((row(w.name, _detail(w), tick(w.id in self.chosen)), w.id) for w in self.scopes()),
             (row("New World…", mark="+"), NEW),
         ]
+
+    def jump_to(self, typed: str) -> bool:
+        found = [world for world in self.scopes() if world.name.casefold().startswith(typed.casefold())]
+        if found:
+            self.list.show(self.rows(), min(found, key=lambda world: len(world.name)).id)
+        return bool(found)
 
     def action_tick(self) -> None:
         if isinstance(id := self.list.current, int):

@@ -48,6 +48,12 @@ class ActionLine(Widget, can_focus=True):
     def on_mount(self) -> None:
         self._label_chips()
 
+    async def become(self, mark: Content, text: Content, actions: Sequence[Action]) -> None:
+        self.mark, self.text, self.actions = mark, text, actions
+        self.can_focus, self.aimed = bool(actions), set()
+        await self.recompose()
+        self._label_chips()
+
     def action_for(self, shortcut: str) -> Action | None:
         return next((action for action in self.actions if action.shortcut == shortcut), None)
 

@@ -1,8 +1,12 @@
 """The lines under an answer leave it room, and are read at a glance."""
 
+from datetime import timedelta
+
 import pytest
 
+from core.base import clock
 from tests.support.pilot import running
+from tests.support.terminal import Terminal
 from tui import safe
 
 LONG = "The launch of the new booking app for our dental clinics in the north of Portugal is on 3 May"
@@ -65,3 +69,18 @@ async def test_a_question_shows_enough_of_its_text_to_answer_it_by(cli, server):
     async with running(cli.home) as ui:
         await ui.send("I'm a freelance illustrator based in Ghent")
         await ui.see("Remember? I'm a freelance illustrator", "turns About you on")
+
+
+async def test_a_receipt_that_is_cut_short_keeps_the_date_that_was_worked_out(cli, server):
+    async with running(cli.home) as ui:
+        await ui.send("The quarterly fire safety inspection of the north warehouse is tomorrow")
+        await ui.see(f"… ({clock.spell(clock.today() + timedelta(days=1))}) · in General")
+
+
+def test_undo_straight_after_enter_is_for_the_message_just_sent(cli, server):
+    with Terminal() as terminal:
+        terminal.wait_for("scripted")
+        terminal.send("Ines is our CFO"), terminal.wait_for("tok/s")
+        terminal.type("The launch is on 3 May"), terminal.wait_for("3 May")
+        terminal.type("\r\x07"), terminal.wait_for("Undone")
+    assert cli.texts("memory") == ["Ines is our CFO"]

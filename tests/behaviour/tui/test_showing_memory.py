@@ -74,3 +74,12 @@ async def test_learning_says_in_plain_words_what_each_learner_knows(cli, server)
         await ui.see("Chats about", "tomatoes", "go in Garden.")
         await ui.press("right")
         await ui.see("You keep 1 of 1 deadline")
+
+
+async def test_an_action_on_a_card_says_what_became_of_it(cli):
+    cli.add("Our logo is green")
+    async with running(cli.home) as ui:
+        await ui.press("ctrl+o", "o")
+        await ui.see("never sent to a cloud model: “Our logo is green”")
+        await ui.press("s")
+        await ui.see("Set aside pane, where it can be restored: “Our logo is green”")

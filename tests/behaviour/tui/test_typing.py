@@ -1,12 +1,16 @@
 """Whatever was pressed or clicked before, typing ends up in the composer, and a paste is one message."""
 
 import time
+from types import SimpleNamespace
 
 import pytest
+from textual import events
+from textual.widgets import TextArea
 
 from core.store.chats import chats
 from tests.support.pilot import running
 from tests.support.terminal import Terminal
+from tui.paste_burst import BurstCatcher
 
 
 async def test_tab_never_leaves_the_composer(cli, server):
@@ -161,3 +165,35 @@ async def test_typing_in_the_chat_list_searches_and_the_palette_knows_commands_b
         assert [field.value for field in ui.app.screen.query("Field")] == ["hetzner"]
         await ui.press("escape", "ctrl+p", *"agenda")
         await ui.see("See what is due")
+
+
+async def test_a_worlds_name_typed_in_the_world_menu_chooses_it(cli, server):
+    cli.worlds("Garden shed", "Garden", "Kitchen")
+    async with running(cli.home) as ui:
+        await ui.press("f2", *"garden", "space", *"sh", "enter")
+        await ui.see("Garden shed ▾")
+        await ui.press("f2", *"ge", "backspace", *"ar", "enter")
+        await ui.see("Garden ▾")
+        assert ui.chat.composer.text == "" and not server.chats
+
+
+async def test_a_sentence_that_starts_like_a_worlds_name_reaches_the_composer_whole(cli):
+    cli.worlds("Kitchen")
+    async with running(cli.home) as ui:
+        await ui.press("f2", *"kitchen", "space", *"ideas")
+        assert ui.chat.composer.text == "kitchen ideas" and ui.app.screen is ui.chat
+        await ui.see("General ▾")
+
+
+def test_an_enter_that_was_read_late_is_still_part_of_its_paste():
+    catcher = BurstCatcher(SimpleNamespace(focused=TextArea(), is_headless=False, message_queue_size=0))
+
+    def key(name, character, at):
+        event = events.Key(name, character)
+        event.time = at
+        return event
+
+    catcher.holds(key("a", "a", 10)), catcher.holds(key("b", "b", 10.03))
+    assert not catcher._is_mid_paste(key("enter", "\r", 10.05))
+    catcher.holds(key("c", "c", 10.031))
+    assert catcher._is_mid_paste(key("enter", "\r", 10.05))

@@ -71,3 +71,17 @@ async def test_a_chat_whose_first_message_is_still_being_stored_is_not_taken_for
         stored.set()
         await ui.see("hello", "Very well.")
         assert ui.chat.conversation.chat.id == 1
+
+
+async def test_a_chat_that_was_left_unanswered_says_so_when_it_is_opened_again(cli, server):
+    server.say(HANG)
+    async with running(cli.home) as ui:
+        await ui.send("hello", wait=False)
+        await ui.until(server.asked.is_set)
+        await ui.press("ctrl+t", "ctrl+l")
+        await ui.see("hello")
+        await ui.press("enter")
+        await ui.see("Not answered.")
+        await ui.click("Retry")
+        await ui.see("Very well.")
+        assert "Not answered." not in ui.words

@@ -111,3 +111,33 @@ def test_exit_quits(cli):
         terminal.wait_for("Say anything")
         terminal.send("/exit")
         terminal.wait_for(lambda _: terminal.process.poll() == 0)
+
+
+async def test_a_command_is_found_by_what_it_does(cli):
+    async with running(cli.home) as ui:
+        await ui.press("slash", *"due")
+        await ui.see("/agenda See what is due")
+
+
+async def test_the_sidebar_goes_on_to_what_was_said_and_each_chat_is_listed_once(cli):
+    chat = cli.tell("Plan the spring planting")["chat"]
+    cli.tell("Do courgettes need netting?", "--chat", chat), cli.tell("When are courgettes ripe?", "--chat", chat)
+    async with running(cli.home, size=WIDE) as ui:
+        await ui.press("ctrl+b", *"courgettes")
+        await ui.see("Enter searches the text.")
+        await ui.press("enter")
+        await ui.see("need netting?", "courgettes ripe?")
+        rows = [str(option.prompt) for option in ui.app.screen.query_one("ListBox").options]
+        assert sum(row.startswith("Plan the spring planting") for row in rows) == 1
+
+
+async def test_a_notice_covers_nothing_and_stays_behind_with_its_chat(cli, server):
+    async with running(cli.home) as ui:
+        await ui.send(LAUNCH)
+        before = ui.words
+        ui.app.tell("A notice.")
+        await ui.see("A notice.")
+        assert ui.words == f"A notice. {before}"
+        await ui.press("ctrl+t")
+        await ui.pilot.pause()
+        assert "A notice." not in ui.words

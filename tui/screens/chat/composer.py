@@ -12,8 +12,8 @@ from textual.message import Message
 
 from core.base.text import printable
 from core.store.chats.model import Attachment, Unsent
-from tui import paths
-from tui.commands import COMMANDS, Command
+from tui import commands, paths
+from tui.commands import Command
 from tui.paste_burst import PasteBurst
 from tui.widgets.text_box import LONGEST_PASTE, TextBox
 
@@ -161,8 +161,7 @@ class Composer(TextBox):
 
     def _update_menu(self) -> None:
         typed = self.text if self.document.line_count == 1 else ""
-        menu = [c for c in COMMANDS if c.name.startswith(typed[1:].lower())] if re.fullmatch(r"/[\w-]*", typed) else []
-        menu.sort(key=lambda command: command.name != typed[1:])
+        menu = commands.matching(typed[1:].lower()) if re.fullmatch(r"/[\w-]*", typed) else []
         found = paths.completions(mention[1] or mention[2] or "", 50) if (mention := self._mention()) else []
         if (menu, found) != (self.menu, self.paths):
             self.menu, self.paths, self.menu_place = menu, found, 0

@@ -75,7 +75,7 @@ class _Words(Widget):
         lead = safe.plain(phrase.brief_lead or phrase.lead, self._colour)
         tail = safe.muted(phrase.detail if phrase.brief is None else phrase.brief)
         room = max(width - lead.cell_length - 1 - (tail.cell_length + 3 if tail else 0), width // 3)
-        text = safe.changed(phrase.was, phrase.text, room) if phrase.was else safe.cut(self._text, room)
+        text = safe.changed(phrase.was, phrase.text, room) if phrase.was else safe.cut_keeping_date(self._text, room)
         return safe.joined(" · ", safe.joined(" ", lead, text), tail)
 
     def render(self) -> Content:

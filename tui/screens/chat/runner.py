@@ -34,6 +34,7 @@ class Runner:
         self.screen = screen
         self._worker: Worker[None] | None = None
         self._heard, self._starting = asyncio.Event(), asyncio.Lock()
+        self._showing: asyncio.Task[tuple[TurnView, AnswerView | None]] | None = None
         self._noticed: list[str] = []  # with the last answer, and so not again with this one
 
     @property
@@ -48,6 +49,19 @@ class Runner:
                 self._worker.cancel()
             with suppress(WorkerError):
                 await self._worker.wait()
+
+    async def shown(self) -> None:
+        """Returns once the last message sent is on screen, with its lines."""
+        if self._showing:
+            await asyncio.wait([self._showing])
+
+    async def mark_unanswered(self) -> None:
+        """For a chat that is opened again. Why no answer came is not stored."""
+        latest = self.screen.transcript.latest
+        if self.is_running or not latest or latest.views[-1].message.role != "user":
+            return
+        if turn.wants_answer(events.Heard(latest.first, tuple(line.note for line in latest.notes.lines))):
+            await latest.mount(Unanswered(self.screen.chat_actions.retry), before=latest.notes)
 
     async def run(self, hear: Callable[[], events.Heard], *, rewinds: bool = False) -> bool:
         """Starts the turn, and returns as soon as it is known whether the message was stored."""
@@ -72,7 +86,7 @@ class Runner:
                 async for event in happening:
                     if isinstance(event, events.Heard):
                         stored.append(True)
-                        showing = asyncio.create_task(self._show(event, rewinds, leaving))
+                        showing = self._showing = asyncio.create_task(self._show(event, rewinds, leaving))
                         heard.set()
                     elif isinstance(event, events.Asked):
                         asyncio.get_running_loop().call_later(_SENDING_SECONDS, leaving.set)
@@ -169,6 +183,6 @@ class Runner:
                 view.views.remove(answer)
                 await answer.remove()
                 if was_stopped and view.is_attached:
-                    await view.mount(Unanswered(self.screen.chat_actions.retry, None), before=view.notes)
+                    await view.mount(Unanswered(self.screen.chat_actions.retry, was_stopped=True), before=view.notes)
         await self.screen.refresh_notes()
         self.screen.suggest()

@@ -154,6 +154,8 @@ class ChatScreen(Screen[None]):
         """The composer is emptied at once, so the next keys are for the new chat. With `stay`, dialogs stay open."""
         draft = self.composer.draft
         self.composer.take()
+        if not stay:
+            self.app.clear_notifications()  # they were about the chat that is being left
         return current_app().start(partial(self._switch, conversation, around, draft, stay))
 
     async def _switch(self, conversation: "Conversation", around: int | None, draft: Unsent, stay: bool) -> None:
@@ -180,6 +182,8 @@ class ChatScreen(Screen[None]):
 
     async def reload(self, around: int | None = None) -> None:
         await self.transcript.load(around)
+        if self.transcript.turns:
+            await self.runner.mark_unanswered()
         self.status.show_usage(self.conversation.last("assistant"))
         self.show_chat()
         self.suggest()
@@ -238,8 +242,8 @@ class ChatScreen(Screen[None]):
 
     async def refresh_notes(self) -> None:
         if await self._is_deleted():
-            current_app().tell("That chat has been deleted.")
             self.open(Chat(worlds.still_open(self.conversation.chat.world_ids)))
+            current_app().tell("That chat has been deleted.")
             return
         self.conversation.drop_missing()
         await self.transcript.refresh_notes()
@@ -259,6 +263,10 @@ class ChatScreen(Screen[None]):
     @task
     async def action_shortcut(self, id: str) -> None:
         async with self._shortcuts:  # so that a second press finds the target advanced
+            if id == "chat.undo":  # it is meant for a message just sent, not the one before
+                await current_app().catch_up()
+                async with self._in_order:
+                    await self.runner.shown()
             latest = self.transcript.latest
             line: ActionLine = (latest.notes.targets().get(id) if latest else None) or (
                 self.world_offer if self.world_offer.display else self.setup

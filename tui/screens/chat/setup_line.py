@@ -159,11 +159,9 @@ class SetupLine(ActionLine):
             self._fetching.cancel()
 
     async def _offer(self, text: Content | None, *actions: Action) -> None:
-        self.mark, self.text, self.actions = safe.plain("↓", "$accent"), text or Content(), actions
         self.display = text is not None
         self.add_class("asking")
-        await self.recompose()
-        self.aimed = set()
+        await self.become(safe.plain("↓", "$accent"), text or Content(), actions)
         self._chat.aim()
 
 

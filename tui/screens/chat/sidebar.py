@@ -71,9 +71,8 @@ class Sidebar(Vertical):
             for day, of_the_day in groupby(held, lambda chat: "" if chat.pinned else _day(chat)):
                 rows += [(safe.muted(day), None)] if day else []
                 rows += [(safe.plain(f" {one_line(chat.title or 'Untitled', 60)}"), chat.id) for chat in of_the_day]
-        self._list.show(
-            rows or [(safe.muted("No title matches." if self.search.value else "No chats yet."), None)], current
-        )
+        empty = ["No title matches.", "Enter searches the text."] if self.search.value else ["No chats yet."]
+        self._list.show(rows or [(safe.muted(line), None) for line in empty], current)
         if current not in self._list.values and not self.search.value:
             self._list.highlighted = None
 
@@ -81,7 +80,11 @@ class Sidebar(Vertical):
         self.show()
 
     def on_input_submitted(self) -> None:
-        self._list.action_select()
+        if self._list.current:
+            self._list.action_select()
+        elif wanted := self.search.value:
+            current_app().chat_screen.composer.focus()
+            current_app().chat_screen.chat_actions.show_chats(wanted)
 
     def action_step(self, by: int) -> None:
         (self._list.action_cursor_down if by > 0 else self._list.action_cursor_up)()

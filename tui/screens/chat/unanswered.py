@@ -13,11 +13,17 @@ _LISTED = 6
 
 
 class Unanswered(ActionLine):
-    def __init__(self, retry: Callable[[], object], failed: Failed | None, *, is_setting_up: bool = False) -> None:
-        """With no failure, the user stopped it."""
+    def __init__(
+        self,
+        retry: Callable[[], object],
+        failed: Failed | None = None,
+        *,
+        was_stopped: bool = False,
+        is_setting_up: bool = False,
+    ) -> None:
         self._retry = retry
         self._lacks_model = bool(failed and isinstance(failed.error, NoModelError))
-        self._in_brief = "Not answered." if failed else "Stopped before it answered."
+        self._in_brief = "Stopped before it answered." if was_stopped else "Not answered."
         super().__init__(
             safe.plain("!", "$warning") if failed else safe.muted("·"),
             self._explained(failed, is_setting_up) if failed else safe.muted(self._in_brief),
@@ -38,14 +44,12 @@ class Unanswered(ActionLine):
     async def offer_again(self) -> None:
         """Once there is a model, advice on getting one would mislead."""
         if self._lacks_model:
-            await self._become("Not answered yet. The model is ready now.", Action("Retry", "r", self._retry))
+            self._lacks_model = False
+            words = safe.muted("Not answered yet. The model is ready now.")
+            await self.become(safe.muted("·"), words, [Action("Retry", "r", self._retry)])
 
     async def recede(self) -> None:
         """Retry is for the latest turn only."""
         if self.actions:
-            await self._become(self._in_brief)
-
-    async def _become(self, words: str, *actions: Action) -> None:
-        self.mark, self.text, self.actions = safe.muted("·"), safe.muted(words), actions
-        self._lacks_model, self.can_focus = False, bool(actions)
-        await self.recompose()
+            self._lacks_model = False
+            await self.become(safe.muted("·"), safe.muted(self._in_brief), [])
