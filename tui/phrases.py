@@ -239,7 +239,7 @@ def _why(note: Note, turns_on_about_you: bool) -> str:
             return "It is a standing instruction." + replaces
         case "personal":
             then = (
-                "Remember turns on About you."
+                "Remember turns on About you, a personal memory that every World can read."
                 if turns_on_about_you
                 else "About you is not in use, so it goes in this World."
             )

@@ -1,15 +1,13 @@
 """Where bare letters are commands, a word typed there by mistake would run one for each of its letters."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Protocol, runtime_checkable
 
 from textual import events
 from textual.app import App
 from textual.screen import Screen
 from textual.widget import Widget
-
-from tui.widgets.action_line import ActionLine
 
 _NEXT_LETTER_SECONDS = 0.3
 _FIELDS = "Input, TextArea"
@@ -30,8 +28,13 @@ class GivesWay(Protocol):
 
 @runtime_checkable
 class ListsNames(Protocol):
-    def jump_to(self, typed: str) -> bool:
-        """False if no name starts so."""
+    def take_name(self, typed: str) -> bool:
+        """False once it can be no name."""
+
+
+@runtime_checkable
+class HasLetters(Protocol):
+    letters: Collection[str]  # commands that are no bindings
 
 
 class WordCatcher:
@@ -40,34 +43,47 @@ class WordCatcher:
     def __init__(self, app: App[Any]) -> None:
         self._app = app
         self._first: events.Key | None = None
-        self._name: list[events.Key] = []  # typed over a list, and so far the start of a name in it
-        self._named_in: Screen[Any] | None = None
+        self._stray: list[events.Key] = []  # typed over a dialog, and no command there: text, if more follows
+        self._stray_in: Screen[Any] | None = None
 
     async def holds(self, event: events.Event) -> bool:
         if not isinstance(event, events.Key) or event.is_forwarded:
             return False
         screen, first = self._app.screen, self._first
-        name, self._name = self._name if screen is self._named_in else [], []
+        stray, self._stray, self._stray_in = self._stray if screen is self._stray_in else [], [], screen
+        if stray and event.key == "backspace":
+            return self._is_a_name(stray[:-1])
         is_taken = screen.focused and screen.focused.check_consume_key(event.key, event.character)
-        if is_taken or not (event.is_printable or (name and event.key == "backspace")) or not (taker := self._taker()):
+        if is_taken or not event.is_printable or not (taker := self._taker()):
             await self._run(first)
             return False
-        if isinstance(screen, ListsNames) and not first:
-            keys = [*name, event] if event.is_printable else name[:-1]
-            if not keys or screen.jump_to("".join(key.character or "" for key in keys)):
-                self._name, self._named_in = keys, screen
-                return True
+        is_command = self._is_command(event.key)
         is_a_run = first and (first.key == event.key or (first.key in _MOVES and event.key in _MOVES))
-        if name or (first and not is_a_run) or (taker is screen and not self._is_command(event.key)):
-            await self._hand_over(taker, [first] if first else name)
+        has_begun = any(key.key != "space" for key in stray)
+        held = [*stray, *filter(None, [first])]
+        is_text = has_begun or (first and not is_a_run) or (not is_command and (stray or taker is screen))
+        if (is_text or not is_command) and self._is_a_name([*held, event]):
+            return True
+        if is_text:
+            await self._hand_over(taker, held)
             return False
         await self._run(first)
+        if taker is not screen and (not is_command or event.key == "space"):
+            self._stray = [event]
+            return False
         # A script's keys have no pace to tell a word by.
         if self._app.is_headless or not (event.character or "").isalpha():
             return False
-        self._first = event
+        self._first, self._stray = event, [] if first else stray
         asyncio.get_running_loop().call_later(_NEXT_LETTER_SECONDS, self._app.call_later, self._run, event)
         return event.key not in _MOVES
+
+    def _is_a_name(self, keys: list[events.Key]) -> bool:
+        screen = self._app.screen
+        if isinstance(screen, ListsNames) and screen.take_name("".join(key.character or "" for key in keys)):
+            self._first, self._stray = None, keys
+            return True
+        return False
 
     def _taker(self) -> Screen[Any] | None:
         """The topmost screen with somewhere to type. Dialogs above it close, unless they keep their keys."""
@@ -86,8 +102,9 @@ class WordCatcher:
 
     def _is_command(self, key: str) -> bool:
         screen = self._app.screen
-        actions = screen.focused.actions if isinstance(screen.focused, ActionLine) else ()
-        return key in screen.active_bindings or any(action.letter == key for action in actions)
+        return key in screen.active_bindings or any(
+            isinstance(each, HasLetters) and key in each.letters for each in (screen, screen.focused)
+        )
 
     async def _run(self, letter: events.Key | None) -> None:
         if letter and letter is self._first:

@@ -42,6 +42,7 @@ class ChatsScreen(Dialog[None]):
         self._search = Field(search, "Search every chat (/)", select_on_focus=False)
         self._list: ListBox[Place] = ListBox()
         self._limit, self._home = _PAGE, current_home()
+        self._listed_for: str | None = None
 
     def body(self) -> Iterable[Widget]:
         self._search.styles.margin = (0, 1, 1, 1)
@@ -62,14 +63,21 @@ class ChatsScreen(Dialog[None]):
         self._list.highlighted = None
         self._show()
 
-    def on_input_submitted(self) -> None:
+    @task
+    async def on_input_submitted(self) -> None:
+        if self._listed_for != self._search.value:  # Enter came before the results
+            await self._load()
         self._list.action_select()
 
     @task
     async def _show(self) -> None:
+        await self._load()
+
+    async def _load(self) -> None:
         wanted = self._search.value
         rows = await current_home().call(self._rows, wanted)
         if wanted == self._search.value:
+            self._listed_for = wanted
             self._list.show(
                 rows
                 or [(safe.muted("No chat matches." if wanted else "No chats yet. They are stored as you go."), None)]

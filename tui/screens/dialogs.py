@@ -77,7 +77,7 @@ class Choice(Dialog[str]):
     ) -> None:
         super().__init__(title, words)
         self.result_of_typing = on_typing
-        self._answers, self._cancel = answers, cancel
+        self._answers, self._cancel, self.letters = answers, cancel, list(answers)
         self.set_class(len(words) < 110 and sum(map(len, answers.values())) + 6 * len(answers) < 34, "narrow")
 
     def body(self) -> Iterable[Widget]:

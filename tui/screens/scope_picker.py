@@ -9,24 +9,28 @@ from textual.widgets import OptionList
 
 from core.store import worlds
 from core.store.chats.conversation import Conversation
+from tui import safe
 from tui.screens.dialogs import Dialog, Prompt, row, tick
 from tui.tasks import current_home, task
 from tui.widgets.list_box import ListBox
 
 Rows = list[tuple[Content, int | str | None]]
 NEW = "new"
+_HINT, _WORDS_OF_A_NAME = "type a name · enter choose · space tick · esc close", 2
 
 
-async def make_world(parent: worlds.World | None = None) -> worlds.World | None:
+async def make_world(parent: worlds.World | None = None, name: str = "") -> worlds.World | None:
     made = []
 
-    async def accept(name: str) -> None:
-        made.append(await current_home().call(worlds.add, name, parent))
+    async def accept(typed: str) -> None:
+        made.append(await current_home().call(worlds.add, typed, parent))
 
     words = (
         f"A Moon is a World inside {parent.name}." if parent else "A World holds the memory of one project or setting."
     )
-    await Prompt("New Moon" if parent else "New World", words, accept=accept, placeholder="Its name").ask()
+    await Prompt(
+        "New Moon" if parent else "New World", words, name, accept, placeholder="Its name", select_on_focus=False
+    ).ask()
     return made[0] if made else None
 
 
@@ -35,8 +39,8 @@ class ScopePicker(Dialog[tuple[int, ...]]):
     BINDINGS = [Binding("space", "tick", "Tick or untick", id="picker.tick")]
 
     def __init__(self, title: str, chosen: Sequence[int]) -> None:
-        super().__init__(title, hint="type a name · enter choose · space tick · esc close")
-        self.chosen, self._ticked = list(chosen), False
+        super().__init__(title, hint=_HINT)
+        self.chosen, self._ticked, self._new_name = list(chosen), False, ""
         self.list: ListBox[int | str] = ListBox()
 
     def body(self) -> Iterable[Widget]:
@@ -51,14 +55,21 @@ class ScopePicker(Dialog[tuple[int, ...]]):
     def rows(self) -> Rows:
         return [
             *((row(w.name, _detail(w), tick(w.id in self.chosen)), w.id) for w in self.scopes()),
-            (row("New World…", mark="+"), NEW),
+            (row("New World…", self._new_name, "+"), NEW),
         ]
 
-    def jump_to(self, typed: str) -> bool:
-        found = [world for world in self.scopes() if world.name.casefold().startswith(typed.casefold())]
-        if found:
-            self.list.show(self.rows(), min(found, key=lambda world: len(world.name)).id)
-        return bool(found)
+    def take_name(self, typed: str) -> bool:
+        """One or two words that name no World are offered as a new one. More are a message."""
+        name = typed.strip()
+        found = [world for world in self.scopes() if name and world.name.casefold().startswith(name.casefold())]
+        if not found and (typed.startswith(" ") or len(typed.split()) > _WORDS_OF_A_NAME):
+            return False
+        self._new_name = "" if found else name
+        self.list.show(
+            self.rows(), min(found, key=lambda world: len(world.name)).id if found else NEW if name else None
+        )
+        self.query_one("#box").border_subtitle = safe.line(f"“{name}” · enter choose · esc close" if name else _HINT)
+        return True
 
     def action_tick(self) -> None:
         if isinstance(id := self.list.current, int):
@@ -80,7 +91,7 @@ class ScopePicker(Dialog[tuple[int, ...]]):
         await self.act(value)
 
     async def act(self, value: str) -> None:
-        if world := await make_world():
+        if world := await make_world(name=self._new_name):
             self.finish((*self.chosen, world.id) if self._ticked else (world.id,))
 
 

@@ -2,6 +2,7 @@
 
 import textwrap
 from datetime import datetime
+from pathlib import Path
 
 from core.base import clock
 from core.base.files import typed_path
@@ -21,7 +22,8 @@ async def back_up() -> None:
     async def save(typed: str) -> None:
         current_app().tell(f"Saved {await home.call(backups.back_up, home.folder, typed_path(typed))}")
 
-    await Prompt("Back up", "The store and the settings, in one file.", f"heedful-{clock.today()}.db", save).ask()
+    words = f"The store and the settings, in one file. A bare name goes in {Path.cwd()}."
+    await Prompt("Back up", words, f"heedful-{clock.today()}.db", save).ask()
 
 
 async def restore() -> None:

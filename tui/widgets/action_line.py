@@ -37,6 +37,10 @@ class ActionLine(Widget, can_focus=True):
         self.mark, self.text, self.actions = mark, text, actions
         self.aimed: set[str] = set()
 
+    @property
+    def letters(self) -> list[str]:
+        return [action.letter for action in self.actions]
+
     def compose(self) -> ComposeResult:
         yield HorizontalGroup(Static(self.mark, classes="mark"), self.words().add_class("text"), classes="words")
         if self.actions:

@@ -54,4 +54,7 @@ def came_from(title: str, text: str) -> bool:
 def _trimmed(words: list[str]) -> list[str]:
     places = [n for n, word in enumerate(words) if word.lower() not in _SAY_NOTHING | _MARKS]
     opening = [n for n, word in enumerate(words) if word.lower() in _ASKING]
-    return words[min([places[0], *opening]) : places[-1] + 1] if places else []
+    if not places:
+        return []
+    is_owned = places[0] > 0 and words[places[0] - 1].lower() == "my"
+    return words[min([places[0] - is_owned, *opening]) : places[-1] + 1]

@@ -84,3 +84,10 @@ def test_undo_straight_after_enter_is_for_the_message_just_sent(cli, server):
         terminal.type("The launch is on 3 May"), terminal.wait_for("3 May")
         terminal.type("\r\x07"), terminal.wait_for("Undone")
     assert cli.texts("memory") == ["Ines is our CFO"]
+
+
+@pytest.mark.parametrize("room", range(24, 80, 5))
+def test_a_changed_day_never_shows_half_of_a_date(room):
+    old, new = (f"Leo has the dentist on {day} at 3" for day in ("tuesday (5 January 2027)", "friday (8 January 2027)"))
+    shown = safe.changed(old, new, room).plain
+    assert "tuesday → friday" in shown and shown.count("(") == shown.count(")")

@@ -168,20 +168,20 @@ async def test_typing_in_the_chat_list_searches_and_the_palette_knows_commands_b
 
 
 async def test_a_worlds_name_typed_in_the_world_menu_chooses_it(cli, server):
-    cli.worlds("Garden shed", "Garden", "Kitchen")
+    cli.worlds("Orchard shed", "Orchard", "Office")
     async with running(cli.home) as ui:
-        await ui.press("f2", *"garden", "space", *"sh", "enter")
-        await ui.see("Garden shed ▾")
-        await ui.press("f2", *"ge", "backspace", *"ar", "enter")
-        await ui.see("Garden ▾")
+        await ui.press("f2", *"orchard", "space", *"sh", "enter")
+        await ui.see("Orchard shed ▾")
+        await ui.press("f2", *"of", "backspace", *"rc", "enter")
+        await ui.see("Orchard ▾")
         assert ui.chat.composer.text == "" and not server.chats
 
 
 async def test_a_sentence_that_starts_like_a_worlds_name_reaches_the_composer_whole(cli):
-    cli.worlds("Kitchen")
+    cli.worlds("Office")
     async with running(cli.home) as ui:
-        await ui.press("f2", *"kitchen", "space", *"ideas")
-        assert ui.chat.composer.text == "kitchen ideas" and ui.app.screen is ui.chat
+        await ui.press("f2", *"office", "space", *"party", "space", *"ideas")
+        assert ui.chat.composer.text == "office party ideas" and ui.app.screen is ui.chat
         await ui.see("General ▾")
 
 
@@ -197,3 +197,22 @@ def test_an_enter_that_was_read_late_is_still_part_of_its_paste():
     assert not catcher._is_mid_paste(key("enter", "\r", 10.05))
     catcher.holds(key("c", "c", 10.031))
     assert catcher._is_mid_paste(key("enter", "\r", 10.05))
+
+
+def test_a_name_that_no_world_has_is_offered_as_a_new_one(cli, server):
+    with Terminal() as terminal:
+        terminal.wait_for("scripted")
+        terminal.type("\x1bOQ"), terminal.wait_for("New World…")
+        type_at_a_pace(terminal, "kitchen", 0.05)
+        terminal.wait_for("“kitchen”"), terminal.press("enter")
+        terminal.wait_for("holds the memory"), terminal.press("enter")
+        terminal.wait_for("kitchen ▾")
+    assert not server.chats
+
+
+@pytest.mark.parametrize("dialog", ["f1", "f2", "f3"])
+@pytest.mark.parametrize("rest", [" 15 or so", "00, or so it is"])
+async def test_a_sentence_that_a_dialog_interrupts_loses_no_space_or_digit(cli, server, dialog, rest):
+    async with running(cli.home) as ui:
+        await ui.press(*"9", dialog, *(character.replace(" ", "space") for character in rest))
+        assert ui.chat.composer.text == f"9{rest}"

@@ -141,3 +141,17 @@ async def test_a_notice_covers_nothing_and_stays_behind_with_its_chat(cli, serve
         await ui.press("ctrl+t")
         await ui.pilot.pause()
         assert "A notice." not in ui.words
+
+
+@pytest.mark.parametrize("place", [0, 2, 6])
+async def test_a_search_hit_opens_with_its_match_in_view_though_enter_came_at_once(cli, place):
+    chat = cli.tell("hello")["chat"]
+    for number in range(14):
+        cli.tell("Are courgettes hardy?" if number == place else f"Why {number}?", "--chat", chat, "--after=Well.")
+    async with running(cli.home) as ui:
+        await ui.press("ctrl+l", "slash")
+        ui.app.focused.value = "courgettes"
+        await ui.app.focused.action_submit()
+        await ui.until(lambda: ui.app.screen is ui.chat and ui.chat.transcript.turns)
+        await ui.idle(), await ui.pilot.pause(0.5)
+        assert "Are courgettes hardy?" in ui.words

@@ -49,6 +49,9 @@ class Transcript(VerticalScroll, can_focus=False):
         for view in (view for turn in self.turns for view in turn.views if view.message.id == around):
             view.add_class("found")  # focus stays in the composer, or the next letters typed would be commands
             self.call_after_refresh(view.scroll_visible, animate=False)
+        if later:  # or the turns that fill the screen would push the found one off it
+            self.anchor(False)
+            self.release_anchor()
         self.call_after_refresh(self._fill)
 
     async def append(self, message: Message, notes: Sequence["Note"]) -> "TurnView":
