@@ -164,8 +164,8 @@ def describe(note: Note, *, turns_on_about_you: bool = False) -> Phrase:
                     "Remember?",
                     text,
                     _why(note, turns_on_about_you),
-                    "turns About you on" if turns_on_about_you else "",
-                    "Replace?" if note.linked else "" if turns_on_about_you else _ASKING.get(note.reason, ""),
+                    "turns on personal memory" if turns_on_about_you else "",
+                    "Replace?" if note.linked else _ASKING.get(note.reason, ""),
                     note.linked[0].text if note.linked else "",
                 )
             )
@@ -217,7 +217,7 @@ def describe(note: Note, *, turns_on_about_you: bool = False) -> Phrase:
 def _receipt(note: Note, card: Card, text: str) -> Phrase:
     if card.state is State.SET_ASIDE:
         cause = card.placements[0].cause if card.placements else Cause.OTHER
-        return Phrase({Cause.UNDONE: "Undone:", Cause.REPLACED: "Replaced:"}.get(cause, "Set aside:"), text)
+        return Phrase({Cause.UNDONE: "Undone:", Cause.REPLACED: "Replaced later:"}.get(cause, "Set aside:"), text)
     if card.state is State.REVIEW:
         return Phrase("Sent to Review:", text, f"in {where(card, State.REVIEW)}")
     lead = {NoteType.KNOWN: "Already remembered:", NoteType.LEARNED: "Learned from how you work:"}.get(

@@ -34,7 +34,7 @@ async def test_a_fact_is_remembered_before_the_model_answers_and_one_key_undoes_
 async def test_one_key_answers_the_first_open_question_and_the_target_advances(cli, server):
     async with running(cli.home) as ui:
         await ui.send("Always copy Dana on every invoice. I live in Porto.")
-        await ui.see("Make it a rule? Always copy", "Remember? I live in Porto · turns About you on")
+        await ui.see("Make it a rule? Always copy", "About you? I live in Porto · turns on personal memory")
         await ui.type("still typing")
         await ui.press("ctrl+n", "ctrl+r")
         await ui.see("Not remembered: Always copy", "Remembered: I live in Porto · in About you")

@@ -57,7 +57,7 @@ def test_remember_undo_ask_and_recall_in_a_new_chat(model):
         terminal.send("The Halcyon audit is on 17 March")
         terminal.wait_for("Remembered: The Halcyon audit is on 17 March")
         terminal.send("I'm allergic to peanuts")
-        terminal.wait_for("turns About you on")
+        terminal.wait_for("turns on personal memory")
         terminal.press("ctrl+r")
         terminal.wait_for("in About you")
         for question in ("When is the Halcyon audit?", "What is our supplier called?"):

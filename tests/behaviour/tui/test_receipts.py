@@ -68,7 +68,7 @@ async def test_a_note_of_several_lines_has_the_whole_width_and_its_buttons_below
 async def test_a_question_shows_enough_of_its_text_to_answer_it_by(cli, server):
     async with running(cli.home) as ui:
         await ui.send("I'm a freelance illustrator based in Ghent")
-        await ui.see("Remember? I'm a freelance illustrator", "turns About you on")
+        await ui.see("About you? I'm a freelance illustrator", "turns on personal memory")
 
 
 async def test_a_receipt_that_is_cut_short_keeps_the_date_that_was_worked_out(cli, server):

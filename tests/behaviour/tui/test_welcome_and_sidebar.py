@@ -155,3 +155,14 @@ async def test_a_search_hit_opens_with_its_match_in_view_though_enter_came_at_on
         await ui.until(lambda: ui.app.screen is ui.chat and ui.chat.transcript.turns)
         await ui.idle(), await ui.pilot.pause(0.5)
         assert "Are courgettes hardy?" in ui.words
+
+
+async def test_a_wide_home_screen_and_the_agenda_show_a_long_deadline_whole(cli):
+    cli.worlds("Home life and family")
+    cli.tell("The plumber comes to look at the boiler tomorrow at 10", "--world", "Home life and family")
+    async with running(cli.home) as ui:
+        await ui.see("tomorrow · Home life and family")
+        await ui.send("/agenda")
+        await ui.see(") at 10 tomorrow · Home life and family")
+    async with running(cli.home, size=(140, 40)) as ui:
+        await ui.see("The plumber comes to look at the boiler tomorrow")

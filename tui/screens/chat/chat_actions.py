@@ -17,7 +17,7 @@ from core.store.chats.conversation import converse
 from core.store.chats.model import Chat
 from core.store.memories import cards
 from core.store.memories.model import Pane
-from tui import phrases
+from tui import phrases, safe
 from tui.editor import edit_outside
 from tui.screens import tools, upkeep
 from tui.screens.about_you import guide
@@ -25,7 +25,7 @@ from tui.screens.advisors import AdvisorsScreen
 from tui.screens.chat.message_actions import MessageActions
 from tui.screens.chats import ChatsScreen
 from tui.screens.context import ContextScreen
-from tui.screens.dialogs import Accept, Choice, Dialog, Editor, Menu, Prompt, confirm, row
+from tui.screens.dialogs import Accept, Choice, Dialog, Editor, Menu, Prompt, confirm
 from tui.screens.files import FilePicker
 from tui.screens.learning import LearningScreen
 from tui.screens.models import ModelsScreen
@@ -72,10 +72,9 @@ class ChatActions(MessageActions):
         found = coming_up.agenda(self.home.settings, coming_up.NEAR.days)
         if not found:
             current_app().tell(f"Nothing in Memory is due in the next {coming_up.NEAR.days} days.")
-        elif id := await Menu(
-            f"Agenda: the next {coming_up.NEAR.days} days",
-            [(row(one_line(card.text, 46), phrases.when_and_where(card)), card.id) for card in found],
-        ).ask():
+            return
+        rows = [(safe.line(card.text) + safe.muted(f"\n  {phrases.when_and_where(card)}"), card.id) for card in found]
+        if id := await Menu(f"Agenda: the next {coming_up.NEAR.days} days", rows).add_class("wide").ask():
             current_app().push_screen(CardScreen(id))
 
     def show_learning(self) -> None:

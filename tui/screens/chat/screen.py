@@ -272,6 +272,7 @@ class ChatScreen(Screen[None]):
                 self.world_offer if self.world_offer.display else self.setup
             )
             if line.display and (action := line.action_for(id)) and isinstance(work := action.run(), Worker):
+                self.transcript.follow()  # so that what it did is seen
                 await work.wait()
             elif id == "chat.remember" and self.transcript.query("NoteLine.asking") and not line.action_for(id):
                 current_app().tell("That key is for the latest answer. Shift+Tab reaches the lines above it.")

@@ -17,7 +17,7 @@ from tui.tasks import current_app, current_home
 from tui.widgets.list_box import ListBox
 
 Row = tuple[Content, Callable[[], None] | None]
-_NAME_COLUMNS = 44
+_WIDTH, _WIDE, _WIDE_FROM, _FOR_A_DETAIL = 72, 96, 132, 26  # columns
 
 
 class _Offers(ListBox[Callable[[], None]]):
@@ -30,19 +30,22 @@ class Welcome(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self._greeting = Static(id="greeting")
-        self._list = _Offers()
+        self._list, self._width = _Offers(), _WIDTH
 
     def compose(self) -> ComposeResult:
         yield from (self._greeting, self._list)
 
     def show(self, chat: Chat) -> None:
+        self._width = _WIDE if self.app.size.width >= _WIDE_FROM else _WIDTH
         rows = [] if chat.temporary or chat.scenario else self._rows()
+        self._width = self._width if rows else _WIDTH
+        self.set_class(self._width == _WIDE, "wide")
         self._greeting.update(_greeting(chat, is_new=not rows))
         if not (rows or chat.temporary or chat.scenario):
             actions = current_app().chat_screen
             rows = [
-                (_row("Bring in ChatGPT or Claude history", "/import"), lambda: actions.chat_actions.import_()),
-                (_row("Connect Claude Code or Codex", "/agents"), lambda: actions.chat_actions.show_agents()),
+                (self._row("Bring in ChatGPT or Claude history", "/import"), lambda: actions.chat_actions.import_()),
+                (self._row("Connect Claude Code or Codex", "/agents"), lambda: actions.chat_actions.show_agents()),
             ]
         self._list.show(rows)
         self._list.display = bool(rows)
@@ -55,23 +58,23 @@ class Welcome(Vertical):
 
         screen, soon = current_app().chat_screen, coming_up(current_home().settings, 3)
         coming: list[Row] = [
-            (_row(card.text, phrases.when_and_where(card)), partial(self._open_card, card.id))
+            (self._row(card.text, phrases.when_and_where(card)), partial(self._open_card, card.id))
             for card in soon.deadlines
             if card.due and card not in dict(soon.unanswered[:2])
         ]
         coming += [
-            (_row(f"{counted(count, 'suggestion')} in Review", world.name), partial(self._review, world.id))
+            (self._row(f"{counted(count, 'suggestion')} in Review", world.name), partial(self._review, world.id))
             for world, count in soon.waiting[:2]
         ]
         if soon.waiting and (from_agents := agent_usage.waiting()):
-            coming.append((_row(f"{from_agents:,} from coding agents", "in Review"), self._review_agents))
+            coming.append((self._row(f"{from_agents:,} from coding agents", "in Review"), self._review_agents))
         coming += [
-            (_row(card.text, "may have changed"), partial(screen.open, chats.of_message(message), message))
+            (self._row(card.text, "may have changed"), partial(screen.open, chats.of_message(message), message))
             for card, message in soon.unanswered[:2]
         ]
         recent: list[Row] = [
             (
-                _row(
+                self._row(
                     chat.title,
                     f"{worlds.names(chat.world_ids)} · {clock.relative(chat.updated_at.astimezone().date())}"
                     + " · draft" * bool(chat.draft),
@@ -86,6 +89,12 @@ class Welcome(Vertical):
             if rows
         ]
         return [row for section in sections for row in section][:-1]
+
+    def _row(self, text: str, detail: str) -> Content:
+        """A long detail takes its room from the text."""
+        aside = safe.line(detail, safe.MUTED, self._width // 2)
+        room = self._width - max(_FOR_A_DETAIL, aside.cell_length + 2) - 2
+        return safe.joined("  ", safe.cut(safe.line(text or "Untitled"), room).truncate(room, pad=True), aside)
 
     def _open_card(self, id: int) -> None:
         from tui.screens.worlds.card_screen import CardScreen
@@ -111,11 +120,6 @@ class Welcome(Vertical):
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if run := self._list.values[event.option_index]:
             run()
-
-
-def _row(text: str, detail: str) -> Content:
-    name = safe.line(text or "Untitled").truncate(_NAME_COLUMNS, ellipsis=True, pad=True)
-    return safe.joined("  ", name, safe.line(detail, safe.MUTED))
 
 
 def _greeting(chat: Chat, *, is_new: bool) -> Content:
