@@ -10,9 +10,9 @@ from learners.encoders import encoder
 from learners.reading.assembling import assemble
 from learners.reading.bases import JUDGE, RANKER, SENTENCES, TAGGER, TOKENISER_FILE, Base
 from learners.reading.pieces import write_pieces
-from learners.training import agreement, loop, rounds, secrets
+from learners.training import agreement, rounds, secrets
 from learners.training.aligning import aligned
-from learners.training.networks import Judge, Ranker, Tagger
+from learners.training.networks import Ranker
 from learners.training.shipping import ship
 
 
@@ -48,9 +48,7 @@ def main() -> None:
         names = [name for name, plan in rounds.ROUNDS.items() if plan.base is base]
         names = [arguments.round] if arguments.round else names
         for name in names:
-            rounds.train(name, arguments.folder, from_shipped=bool(arguments.round))
-        model = Tagger(folder) if base is TAGGER else Judge(folder)
-        loop.load(model, rounds.checkpoint_of(names[-1], arguments.folder))
+            model = rounds.train(name, arguments.folder, from_shipped=bool(arguments.round))
         ship(model, base, folder)
         assemble(base, folder)
         agreement.check(model, base, folder)

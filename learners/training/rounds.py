@@ -20,6 +20,7 @@ class Round:
     base: bases.Base
     rates: tuple[float, float]
     shares: dict[str, float]  # of each folder of examples
+    undone: float = 0  # the share of the way back to its starting weights, which keeps more of what they knew
 
 
 _LATE_SHARES = {
@@ -118,6 +119,28 @@ ROUNDS = {
             "requests/outcomes": 0.8,
         },
     ),
+    "tagger-12": Round(
+        bases.TAGGER,
+        (9e-5, 0),
+        {name: share * 0.4 for name, share in _LATE_SHARES.items()}
+        | {f"conversations/{theme}": 0.6 for theme in ("replies", "asides", "seconds", "haste", "firms", "conventions")}
+        | {f"conversations/{theme}": 0.3 for theme in ("terse", "followups", "taken", "passing", "mends")}
+        | {
+            "conversations": 0.3,
+            "conversations/lived": 2.8,
+            "conversations/lived-31": 3,
+            "conversations/lived-32": 3,
+            "conversations/states": 2,
+            "pairs/languages": 1.2,
+            "standing": 1,
+            "corrections": 0.2,
+            "corrections/boundary": 0.5,
+            "capture": 0.35,
+            "requests": 0.6,
+            "requests/outcomes": 0.8,
+        },
+        undone=0.35,
+    ),
 }
 
 
@@ -125,7 +148,7 @@ def checkpoint_of(name: str, folder: Path) -> Path:
     return folder / f"{name}.pt"
 
 
-def train(name: str, folder: Path, *, from_shipped: bool = False) -> None:
+def train(name: str, folder: Path, *, from_shipped: bool = False) -> Tagger | Judge:
     plan, seed = ROUNDS[name], list(ROUNDS).index(name)
     torch.manual_seed(seed)
     base_folder = folder / plan.base.name
@@ -145,9 +168,13 @@ def train(name: str, folder: Path, *, from_shipped: bool = False) -> None:
             plan.rates,
             checkpoint_of(name, folder),
         )
-        return
+        return model
     source = Examples(splitter, seed)
     examples = [each for folder, share in plan.shares.items() for each in source.of(folder, share)]
     print(f"{name}: {len(examples)} examples, {sum(len(each.window.ids) for each in examples)} tokens", flush=True)
     steps = loop.batches(examples, lambda each: len(each.window.ids), seed)
+    start = {key: weight.clone() for key, weight in loop.trained_weights(model).items()}
     loop.fit(model, tagger_loss, steps, plan.rates, checkpoint_of(name, folder))
+    for key, weight in loop.trained_weights(model).items():
+        weight.lerp_(start[key], plan.undone)
+    return model
