@@ -90,6 +90,8 @@ def _amended(home: Home, scene: Scene, statement: Statement, text: str, first_sa
             return None
         old = numbers[0]
     changed = values.substituted(text, old, new)
+    if not changed and values.NUMBER.fullmatch(new) and len(inside := list(values.NUMBER.finditer(old))) == 1:
+        changed = values.substituted(text, inside[0][0], new)  # the reader took in words around the old number
     return changed if changed != text else None
 
 

@@ -104,8 +104,9 @@ def _candidates(filing: Filing, scene: Scene, span: Span) -> list[Candidate]:
     left_over = pasted.without(
         scene.own_words[: span.end], [(0, span.start), *((s.span.start, s.span.end) for s in within)]
     )
+    is_sure = all(each.confidence + each.ends >= 0.5 for each in within)  # a doubtful span has doubtful edges
     is_complete = (
-        len(keywords.terms(left_over)) <= 1
+        len(keywords.terms(left_over)) <= is_sure
         or "?" in left_over
         or filing.home.local.read(" ".join(left_over.split())).is_request()
     )

@@ -15,6 +15,7 @@ _AKIN_FROM = 0.33  # 96 related pairs in 100 are nearer in meaning. Of the other
 _UNRELATED_BELOW = 0.25  # there even a decided judge is wrong as often as right
 _VARIANT_FROM = 0.6  # for "the same, with other figures"; two dates alone bring texts nearly this close
 _HINTED_FROM, _CLOSE_FROM = 0.3, 0.45  # between texts so close, two in three such hints are changes
+_FIGURE_HINTED_FROM = 0.15  # with another figure too, about half of these fainter hints are
 _FEW_WORDS = 4
 _SMALL_WORD = 4  # letters. A longer word in both texts shows one subject, whatever their vectors say.
 
@@ -31,13 +32,15 @@ class Pair:
 
 def is_hinted(chances: Mapping[str, float]) -> bool:
     """If not, no nearness makes the two related, so it need not be worked out."""
-    return 1 - chances["both"] >= _HINTED_FROM
+    return 1 - chances["both"] >= _FIGURE_HINTED_FROM
 
 
 def of_judged(pair: Pair, chances: Mapping[str, float], nearness: float) -> Verdict:
     outdates = chances["replace"] + chances["ends"]
     # The reader, which judges other languages, is less decided than the judge.
     least = OUTDATES_FROM if pair.is_english else _HINTED_FROM if nearness >= _CLOSE_FROM else RELATED_FROM
+    if least == _HINTED_FROM and values.difference(pair.memory, pair.statement) == "changed":
+        least = _FIGURE_HINTED_FROM
     if 1 - chances["both"] < min(least, RELATED_FROM) or not _share_a_subject(pair, outdates, nearness):
         return UNRELATED
     if chances["same"] > outdates:

@@ -20,9 +20,11 @@ _DESCRIPTION = re.compile(
     r"the one (?:by|with|near|in|on|at|that|which|from) .*?(?= because| since|[,.;!]|$)", re.IGNORECASE
 )
 _PRONOUN = re.compile(r"(?:s?he|it|they)(?:['’]?s|['’]?re|['’]ll)?\b", re.IGNORECASE)
+_IS = r"(?:s?he|it|that|who)['’]?s"
+_MAY_FOLLOW_HAS = re.compile(r" (?:just |never |already )?(?:\w+ed|got|been|had|gone)\b")
 _FITTED = {
     r"his|hers?|its|theirs?|whose": "{}'s",
-    r"(?:s?he|it|that|who)['’]?s": "{} is",
+    _IS: "{} is",
     r"they['’]?re": "{} are",
     r"(?:s?he|it|they)['’]ll": "{} will",
     r"they['’]ve": "{} have",
@@ -57,7 +59,7 @@ def compose(act: Act, details: Sequence[Detail], dialogue: Sequence[Said], encod
         start, end = (max(0, edge - span.start) for edge in (pointer.place.span.start, pointer.place.span.end))
         if not (offered and _is_named_beside(ref, words[:start] + words[end:])):
             rest = re.sub("^['’]", " ", words[end:]) if end - start == 1 else words[end:]  # "c'est"
-            words = named = words[:start] + _fitted(pointer, _plain(ref.place.text)) + rest
+            words = named = words[:start] + _fitted(pointer, _plain(ref.place.text), rest) + rest
     elif ref:
         words = f"{_plain(ref.place.text)} {words}"
     is_choice = ref is not None and any(ref.place == option.name for option in offered)
@@ -178,8 +180,10 @@ def _plain(words: str) -> str:
     return re.sub(r"\b[Yy]our\b", "my", " ".join(words.replace("**", "").replace("`", "").split()))
 
 
-def _fitted(pointer: Detail, name: str) -> str:
+def _fitted(pointer: Detail, name: str, rest: str) -> str:
     typed = pointer.place.text
+    if re.fullmatch(_IS, typed, re.IGNORECASE) and _MAY_FOLLOW_HAS.match(rest):
+        return f"{name}'s"
     for number, (pattern, form) in enumerate(_FITTED.items()):
         if (number == 0) == (pointer.label == "its") and re.fullmatch(pattern, typed, re.IGNORECASE):
             return form.format(name, pointer=typed)

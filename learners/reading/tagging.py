@@ -22,8 +22,10 @@ _LONGEST_LINK = 24  # tokens
 _LOOSE_ENDS = " \t\n,;:.!?…—–，。！？、：；*"
 _CUES = [ACTS.index(name) for name in (*COMMANDS, *SWITCHES)]
 _ARTICLES = ("the", "our", "my", "i", "we")
+_SUBJECTS = ("its", "it's", "hes", "he's", "shes", "she's")
 _JOINING = ("and", "but", "or", "so")
-_CONTRACTION = re.compile(r"\w['’](?:re|ve|ll|m|t|d)\b|(?<=[iI])t['’]s\b|(?<=[hH])e['’]s\b")
+# Contractions, and "p.m".
+_ONE_WORD = re.compile(r"\w['’](?:re|ve|ll|m|t|d)\b|(?<=[iIea])t['’]s\b|(?<=[hH])e['’]s\b|\b[a-zA-Z]\.[a-zA-Z]\b")
 _PAIRS = {"(": ")", "[": "]", "“": "”", '"': '"'}
 
 
@@ -131,9 +133,12 @@ class _Decoder:
             last -= last > first and typed[last] in _JOINING
             is_cut_short = typed[last] in LEADING_ON or all(inside[n] >= 0.2 * peak for n in range(last + 1, stop))
             last = stop - 1 if is_cut_short and stop - last <= _BRIDGED_WORDS + 1 and not is_cue[last] else last
-            is_free = first > 0 and taken < first - 1
             last -= last > first and typed[last] in _JOINING
-            first, taken = first - (is_free and typed[first - 1] in _ARTICLES and not is_cue[first]), last
+            is_only_a_value = self._acts[core, ACTS.index("amend")].mean() >= _ACT_FLOOR  # "no its 15k"
+            openers = _ARTICLES if is_only_a_value else _ARTICLES + _SUBJECTS
+            while first - 1 > taken and typed[first - 1] in openers and not is_cue[first]:
+                first -= 1
+            taken = last
             yield list(range(words[first][0], words[last][-1] + 1)), core
 
     def _act(self, tokens: list[int], core: list[int]) -> Act:
@@ -192,7 +197,7 @@ def _is_inside_word(text: str, at: int) -> bool:
     around = text[max(0, at - 2) : at + 2]
     if before.isalnum() and after.isalnum():
         return not (is_unspaced(before) or is_unspaced(after))
-    if any(match.start() < at < match.end() for match in _CONTRACTION.finditer(text, max(0, at - 3), at + 4)):
+    if any(match.start() < at < match.end() for match in _ONE_WORD.finditer(text, max(0, at - 3), at + 4)):
         return True
     joins_figures = len(around) == 4 and (around[1::2].isdigit() or around[::2].isdigit()) and " " not in around
     return joins_figures or (before in "$€£¥-" and after.isdigit()) or (before.isdigit() and after in "%€")

@@ -157,9 +157,12 @@ def _rejoined(model: Model, statements: list[Statement], message: str) -> list[S
         are_statements = all(each.amends < 0.35 and each.ends < 0.5 for each in (first, second))
         are_one_ending = not gap.strip() and first.ending == second.ending and min(first.ends, second.ends) >= 0.5
         are_one_answer = not gap.strip() and bool(first.leans_on and second.leans_on)
-        if (are_neighbours and are_one_ending) or (
+        # The links of a doubtful piece are doubtful too, and the first one's would head the card.
+        would_mislead = bool(first.leans_on) and first.confidence < _A_PIECE_FROM
+        if (are_neighbours and (are_one_ending or _mend_one_value(first, second))) or (
             are_neighbours
             and are_statements
+            and not would_mislead
             and max(first.confidence, second.confidence) >= 0.5
             and (are_one_answer or _is_a_piece(model, first) or _is_a_piece(model, second))
         ):
@@ -185,6 +188,17 @@ def _rejoined(model: Model, statements: list[Statement], message: str) -> list[S
         else:
             joined.append(second)
     return joined
+
+
+def _mend_one_value(first: Statement, second: Statement) -> bool:
+    """ "Oct" and "19" are one new date when both correct "oct 9"."""
+    return (
+        min(first.amends, second.amends) >= 0.5
+        and second.span.start - first.span.end <= 1
+        and first.old is not None
+        and second.old is not None
+        and first.old.place == second.old.place
+    )
 
 
 def _is_a_piece(model: Model, statement: Statement) -> bool:

@@ -290,3 +290,35 @@ def test_one_thing_said_is_one_memory_and_names_it_once(cli, lines, wanted):
 def test_a_change_in_other_words_replaces_in_another_language(cli, old, new, value):
     play(cli, old, new)
     assert holds(cli, value)
+
+
+@pytest.mark.parametrize(("lines", "wanted"), [
+    (["the q3 report is due friday and the budget is 12k", "sorry no its 15k"], ["q3 report", "budget is 15k"]),
+    (["my visa interview is oct 9 and the visa fee is $185", "sorry no oct 19"], ["fee is $185", "interview is oct 19"]),
+    (["we've got 6500 set aside for the bathroom", "sorry 7500, i forgot the savings"], ["7500|bathroom"]),
+    (["have you heard of Piranesi", "> Yes, a novel. Are you thinking of reading it?", "its my book clubs next pick"],
+     ["piranesi|book club"]),
+    (["just seen a text from the physio, they've moved me to 21 january 2027"], ["physio|21 january"]),
+])  # fmt: skip
+def test_a_fact_that_is_never_dictated_is_kept_whole(cli, lines, wanted):
+    play(cli, *lines)
+    assert holds(cli, *wanted)
+
+
+@pytest.mark.parametrize(("lines", "opening"), [
+    (["remind me to call the dentist tomorrow at 9"], "Call the dentist"),
+    (["i work as a data engineer", "standup is at 9:30"], "Standup is at 9:30"),
+])  # fmt: skip
+def test_a_memory_takes_nothing_from_what_leads_up_to_it(cli, lines, opening):
+    play(cli, *lines)
+    assert cli.texts()[0].startswith(opening)
+
+
+def test_a_time_with_full_stops_is_not_cut(cli):
+    play(cli, "Our flight to Lyon leaves on July 8 at 9 p.m. How do I help the children sleep on board?")
+    assert holds(cli, "lyon|9 p.m")
+
+
+def test_a_name_in_place_of_hes_does_not_turn_has_into_is(cli):
+    play(cli, "my brother Teo lives in Graz", "hes got two dogs")
+    assert holds(cli, "graz", "teo's got two dogs")
