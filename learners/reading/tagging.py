@@ -138,6 +138,8 @@ class _Decoder:
             openers = _ARTICLES if is_only_a_value else _ARTICLES + _SUBJECTS
             while first - 1 > taken and typed[first - 1] in openers and not is_cue[first]:
                 first -= 1
+            if first - 3 > taken and typed[first - 1] == "of" and typed[first - 3] in _ARTICLES and not is_cue[first]:
+                first -= 3  # "the launch of the app is on 3 May" is not about the app
             taken = last
             yield list(range(words[first][0], words[last][-1] + 1)), core
 

@@ -78,7 +78,7 @@ def test_corrections_further_apart_in_other_worlds_or_of_one_answer_do_not_add_u
 def test_when_all_three_concerned_one_type_of_request_it_says_so(cli):
     for question in (
         "Compare Postgres and MySQL",
-        "What's the difference between oak and pine?",
+        "What's the difference between yoga and pilates?",
         "Python vs Go, which is better?",
     ):
         turn = cli.correct("put that in a table", "--chat", cli.tell(question)["chat"])
